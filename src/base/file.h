@@ -1,0 +1,20 @@
+/* Whole files in and out. */
+#ifndef PINN_BASE_FILE_H
+#define PINN_BASE_FILE_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Appends the file's bytes. A file that is missing or longer than `limit` is an input error. */
+pinn_status file_read(const char *path, size_t limit, text *contents, error *err);
+
+/* The same, as UTF-8 with "\n" line ends: drops a byte-order mark and converts UTF-16. */
+pinn_status file_read_text(const char *path, size_t limit, text *contents, error *err);
+
+/* Writes under a temporary name, flushes, then renames, so `path` is always a whole file. */
+pinn_status file_write(const char *path, const void *bytes, size_t length, error *err);
+
+/* Makes the folder and its parents. */
+pinn_status file_make_folder(const char *path, error *err);
+
+#endif

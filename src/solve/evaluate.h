@@ -1,0 +1,18 @@
+/* Expressions of a trained model, at given points. Always in f64. */
+#ifndef PINN_SOLVE_EVALUATE_H
+#define PINN_SOLVE_EVALUATE_H
+
+#include "backend/backend.h"
+#include "model/model.h"
+#include "pde/problem.h"
+
+/* Fills values[row][expression]. The table gives every variable that the expressions read; with no
+ * columns it has one row. */
+pinn_status evaluate_pieces(problem *source, int piece_count, const piece *pieces, backend *device,
+                            const point_table *points, int expression_count, const expr *expressions,
+                            double *values, error *err);
+
+/* Refuses a model whose pieces are not of this problem's shape. */
+pinn_status evaluate_check_model(const problem *source, const model *trained, error *err);
+
+#endif

@@ -1,0 +1,20 @@
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_LIBRARY)
+  message(STATUS "CMocka is missing, so the tests are not built")
+  return()
+endif()
+
+# pinn_add_test(NAME SOURCE...): one CMocka program, run in its build folder.
+function(pinn_add_test name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE pinn_internal ${CMOCKA_LIBRARY})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE PINN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite ${suites})
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
