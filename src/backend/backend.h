@@ -130,4 +130,13 @@ pinn_status cpu_backend_open(int threads, backend **opened, error *err);
 pinn_status backend_open(const char *choice, int threads, int rank, backend **opened, error *err);
 void backend_close(backend *device); /* takes NULL */
 
+typedef struct backend_listing {
+    char name[16]; /* a choice for backend_open; plain "cuda" stands for the GPUs that are not there */
+    bool is_available;
+    char detail[512]; /* the description, or the reason why it is unavailable */
+} backend_listing;
+
+/* Tries every back end: the CPU, then each GPU. Fills up to `capacity` entries and returns their number. */
+int backend_list(backend_listing *entries, int capacity);
+
 #endif

@@ -1,0 +1,12 @@
+/* A GPU earns trust before it trains, by agreeing with the CPU. */
+#ifndef PINN_BACKEND_AGREEMENT_H
+#define PINN_BACKEND_AGREEMENT_H
+
+#include "backend/backend.h"
+
+/* Compares the device's losses and gradient with the CPU's, on the first few points of each trainable term.
+ * A mismatch is PINN_MACHINE_ERROR, with a message fit for a bug report. Does nothing for the CPU. */
+pinn_status backend_check_agreement(backend *device, int term_count, const term *const *terms,
+                                    size_t parameter_count, const double *host_parameters, error *err);
+
+#endif
