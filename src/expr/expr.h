@@ -35,9 +35,10 @@ typedef struct expr_pool expr_pool;
 
 /* Fresh variables are numbered from here, above every variable that a problem can name. */
 enum { EXPR_FIRST_FRESH_VARIABLE = 1 << 16 };
+enum { EXPR_MAX_NODES = 1 << 21, EXPR_MAX_DEPTH = 5000 };
 
-expr_pool *expr_pool_create(void);
-void expr_pool_free(expr_pool *pool);
+expr_pool *expr_pool_create(void);    /* NULL without memory */
+void expr_pool_free(expr_pool *pool); /* takes NULL */
 /* An input error past the limit on size or depth, a machine error without memory. */
 pinn_status expr_pool_status(const expr_pool *pool, error *err);
 /* The node stays where it is for the life of the pool. */
@@ -53,6 +54,9 @@ expr expr_add(expr_pool *pool, expr a, expr b);
 expr expr_subtract(expr_pool *pool, expr a, expr b);
 expr expr_multiply(expr_pool *pool, expr a, expr b);
 expr expr_divide(expr_pool *pool, expr a, expr b);
+expr expr_scale(expr_pool *pool, double factor, expr a); /* factor*a */
+expr expr_shift(expr_pool *pool, double offset, expr a); /* offset + a */
+/* `a` wherever the condition is not zero. */
 expr expr_if(expr_pool *pool, expr condition, expr a, expr b);
 /* `orders` may be NULL for none. */
 expr expr_field(expr_pool *pool, int unknown, int argument_count, const expr *arguments,
@@ -62,7 +66,14 @@ expr expr_set_integral(expr_pool *pool, int set, expr integrand, int bound_count
                        const expr *bound_variables);
 
 bool expr_is_constant(const expr_pool *pool, expr e, double *value); /* `value` may be NULL */
+/* The constant by which `*rest` is multiplied to give `e`. */
+double expr_split_factor(const expr_pool *pool, expr e, expr *rest);
 
+/* The same expression in another pool. Copy before the target gives out fresh variables of its own. */
+expr expr_copy(expr_pool *target, expr_pool *source, expr e);
+
+/* The field, differentiated once more in one of its arguments. */
+expr expr_field_slope(expr_pool *pool, const expr_node *field, int argument);
 /* The total derivative in a variable: the chain rule through fields, Leibniz's through integrals. */
 expr expr_differentiate(expr_pool *pool, expr e, int variable);
 /* The derivative in one node (a leaf, a field or an integral), all other such nodes held fixed. */
@@ -72,7 +83,8 @@ expr expr_partial(expr_pool *pool, expr e, expr node);
 expr expr_substitute(expr_pool *pool, expr e, int count, const expr *from, const expr *to);
 
 /* Rebuilds `e` from the leaves up. `rule` sees each distinct node once, with its operands already
- * rewritten, and returns it or a replacement, which is not visited again. It may use the pool. */
+ * rewritten, and returns it or a replacement, which is not visited again. It may use the pool.
+ * A node that simplifies away once its operands are rewritten is not shown to it. */
 typedef expr expr_rule(void *context, expr_pool *pool, expr e);
 expr expr_rewrite(expr_pool *pool, expr e, expr_rule *rule, void *context);
 
