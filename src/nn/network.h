@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-typedef enum activation { ACTIVATION_TANH, ACTIVATION_SIGMOID, ACTIVATION_SIN, ACTIVATION_SWISH } activation;
+#include "nn/activation.h"
 
 enum { NETWORK_MAX_LAYERS = 33, NETWORK_MAX_WIDTH = 4096 };
 
