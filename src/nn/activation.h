@@ -14,11 +14,12 @@ enum { ACTIVATION_MAX_ORDER = 7 };
  *     void name(activation kind, int order, real z, real *d)
  *
  * which sets d[k] to the k-th derivative at z, for k from 0 to `order`. The derivatives of tanh are
- * polynomials in t = tanh z and s = 1 - t^2. The sigmoid is (1 + tanh(z/2))/2, and swish is z times that. */
+ * polynomials in t = tanh z and s = 1 - t^2. The sigmoid is (1 + tanh(z/2))/2, and swish is z times that.
+ * The functions name_of_... do the same from values that the caller has kept. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type */
 #define ACTIVATION_DEFINE(name, real, tanh_of, sin_of, cos_of)                                               \
-    PORTABLE void name##_of_tanh(int order, real z, real *d) {                                               \
-        real t = tanh_of(z), s = 1 - t * t;                                                                  \
+    PORTABLE void name##_of_tanh(int order, real t, real *d) {                                               \
+        real s = 1 - t * t;                                                                                  \
         d[0] = t;                                                                                            \
         if (order >= 1)                                                                                      \
             d[1] = s;                                                                                        \
@@ -35,8 +36,8 @@ enum { ACTIVATION_MAX_ORDER = 7 };
         if (order >= 7)                                                                                      \
             d[7] = s * (64 + s * (s * (6720 - 5040 * s) - 2016));                                            \
     }                                                                                                        \
-    PORTABLE void name##_of_sigmoid(int order, real z, real *d) {                                            \
-        name##_of_tanh(order, z * 0.5F, d);                                                                  \
+    PORTABLE void name##_of_sigmoid(int order, real tanh_of_half, real *d) {                                 \
+        name##_of_tanh(order, tanh_of_half, d);                                                              \
         d[0] = d[0] * 0.5F + 0.5F;                                                                           \
         PORTABLE_UNROLL                                                                                      \
         for (int k = 1; k <= ACTIVATION_MAX_ORDER; k++)                                                      \
@@ -44,17 +45,17 @@ enum { ACTIVATION_MAX_ORDER = 7 };
                 d[k] *= 1 / (float)(2 << k);                                                                 \
     }                                                                                                        \
     PORTABLE void name##_of_swish(int order, real z, real *d) {                                              \
-        name##_of_sigmoid(order, z, d);                                                                      \
+        name##_of_sigmoid(order, tanh_of(z * 0.5F), d);                                                      \
         PORTABLE_UNROLL                                                                                      \
         for (int k = ACTIVATION_MAX_ORDER; k >= 1; k--)                                                      \
             if (k <= order)                                                                                  \
                 d[k] = z * d[k] + (float)k * d[k - 1];                                                       \
         d[0] *= z;                                                                                           \
     }                                                                                                        \
-    PORTABLE void name##_of_sin(int order, real z, real *d) {                                                \
-        d[0] = sin_of(z);                                                                                    \
+    PORTABLE void name##_of_sin(int order, real sine, real cosine, real *d) {                                \
+        d[0] = sine;                                                                                         \
         if (order >= 1)                                                                                      \
-            d[1] = cos_of(z);                                                                                \
+            d[1] = cosine;                                                                                   \
         PORTABLE_UNROLL                                                                                      \
         for (int k = 2; k <= ACTIVATION_MAX_ORDER; k++)                                                      \
             if (k <= order)                                                                                  \
@@ -62,11 +63,11 @@ enum { ACTIVATION_MAX_ORDER = 7 };
     }                                                                                                        \
     PORTABLE void name(activation kind, int order, real z, real *d) {                                        \
         if (kind == ACTIVATION_TANH)                                                                         \
-            name##_of_tanh(order, z, d);                                                                     \
+            name##_of_tanh(order, tanh_of(z), d);                                                            \
         else if (kind == ACTIVATION_SIGMOID)                                                                 \
-            name##_of_sigmoid(order, z, d);                                                                  \
+            name##_of_sigmoid(order, tanh_of(z * 0.5F), d);                                                  \
         else if (kind == ACTIVATION_SIN)                                                                     \
-            name##_of_sin(order, z, d);                                                                      \
+            name##_of_sin(order, sin_of(z), cos_of(z), d);                                                   \
         else                                                                                                 \
             name##_of_swish(order, z, d);                                                                    \
     }

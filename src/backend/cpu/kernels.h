@@ -1,0 +1,47 @@
+/* What the code that is compiled for each instruction set and precision offers. */
+#ifndef PINN_BACKEND_CPU_KERNELS_H
+#define PINN_BACKEND_CPU_KERNELS_H
+
+#include "backend/adam.h"
+#include "backend/cpu/plan.h"
+
+typedef enum tile_goal { GOAL_POINTS, GOAL_VALUES, GOAL_JACOBIAN, GOAL_GRADIENT } tile_goal;
+
+/* One job, as one worker sees it. */
+typedef struct tile_task {
+    tile_goal goal;
+    const job *work;
+    uint64_t period; /* a range of indices wraps around at this, unless it is 0 */
+    model_point at;
+    const void *weights, *tangent; /* the vectors of `at`, in the term's precision */
+    char *scratch;
+    double *rows, *matrix; /* both from the job's first row; `rows` takes the columns of GOAL_POINTS */
+    size_t leading;
+    double *losses, *gradient; /* added to; the losses start at the job's first */
+} tile_task;
+
+typedef struct cpu_kernels {
+    /* Does the task for the job's points from `first`, where a tile starts, up to `end`. */
+    void (*run_tiles)(const tile_task *task, size_t first, size_t end);
+
+    void (*narrow)(size_t count, const double *source, float *target);
+    /* Adds `part` to `total`, and sets it to zero. */
+    void (*drain)(size_t count, double *part, double *total);
+    bool (*is_finite)(size_t count, const double *values);
+    void (*adam)(adam_step step, size_t count, const double *gradient, double *parameters, double *moments);
+} cpu_kernels;
+
+typedef struct instruction_set {
+    const char *name;  /* as PINN_ISA spells it */
+    const char *title; /* as people spell it */
+    bool (*is_usable)(void);
+    const cpu_kernels *f64, *f32;
+} instruction_set;
+
+/* Those of this build, fastest first, ending with one that has no name. */
+extern const instruction_set cpu_instruction_sets[];
+
+/* The one with this name, or for NULL or "", the fastest that the machine can run. */
+pinn_status cpu_choose_instruction_set(const char *name, const instruction_set **chosen, error *err);
+
+#endif

@@ -1,0 +1,117 @@
+/* The two register-blocked matrix products. In both, a row of a matrix is a run of vectors. */
+#ifndef PINN_BACKEND_CPU_KERNELS_PRODUCTS_H
+#define PINN_BACKEND_CPU_KERNELS_PRODUCTS_H
+
+#include "backend/cpu/kernels/vector.h"
+
+/* target[i][v] = the sum over k of factors[i*row_step + k*depth_step]*source[k][v]. */
+typedef struct product {
+    const real *factors;
+    size_t row_step, depth_step;
+    const vector *source;
+    vector *target;
+    size_t source_stride, target_stride; /* in vectors */
+    int rows, depth, vectors;
+    bool adds; /* to the target */
+} product;
+
+INLINE void multiply_block(const product *p, int row, int column, int rows, int vectors) {
+    const real *factors = p->factors + (size_t)row * p->row_step;
+    const vector *source = p->source + column;
+    vector *target = p->target + (size_t)row * p->target_stride + column;
+    size_t row_step = p->row_step, depth_step = p->depth_step;
+    size_t source_stride = p->source_stride, target_stride = p->target_stride;
+    vector sums[BLOCK_ROWS][BLOCK_VECTORS] = {0};
+    for (int k = p->depth; k > 0; k--, factors += depth_step, source += source_stride) {
+        UNROLL
+        for (int i = 0; i < rows; i++) {
+            vector factor = vector_of(factors[(size_t)i * row_step]);
+            UNROLL
+            for (int v = 0; v < vectors; v++)
+                sums[i][v] += factor * source[v];
+        }
+    }
+    bool adds = p->adds;
+    UNROLL
+    for (int i = 0; i < rows; i++, target += target_stride) {
+        UNROLL
+        for (int v = 0; v < vectors; v++) {
+            if (adds)
+                sums[i][v] += target[v];
+            target[v] = sums[i][v];
+        }
+    }
+}
+
+/* The size of the next block. The last two share what is left, since a thin block is slow. */
+INLINE int next_block(int left, int most) {
+    if (left <= most)
+        return left;
+    return left < 2 * most ? (left + 1) / 2 : most;
+}
+
+/* Each comparison with a constant gives a copy of the block whose loops are unrolled. */
+INLINE void multiply_columns(const product *p, int column, int vectors) {
+    for (int row = 0, rows; row < p->rows; row += rows) {
+        rows = next_block(p->rows - row, BLOCK_ROWS);
+        UNROLL
+        for (int size = BLOCK_ROWS; size >= 1; size--)
+            if (rows == size)
+                multiply_block(p, row, column, size, vectors);
+    }
+}
+
+static void multiply(const product *p) {
+    for (int column = 0, vectors; column < p->vectors; column += vectors) {
+        vectors = next_block(p->vectors - column, BLOCK_VECTORS);
+        UNROLL
+        for (int size = BLOCK_VECTORS; size >= 1; size--)
+            if (vectors == size)
+                multiply_columns(p, column, size);
+    }
+}
+
+/* target[i*target_stride + j] += the sum over v, and over the lanes, of left[i][v]*right[j][v]. */
+typedef struct dot_products {
+    const vector *left, *right;
+    size_t stride; /* of both, in vectors */
+    double *target;
+    size_t target_stride;
+    int rows, columns, vectors;
+} dot_products;
+
+INLINE void dot_block(const dot_products *p, int row, int column, int rows) {
+    int columns = smaller(p->columns - column, 4), vectors = p->vectors;
+    size_t stride = p->stride;
+    const vector *left = p->left + (size_t)row * stride, *right[4];
+    UNROLL
+    for (int j = 0; j < 4; j++)
+        right[j] = p->right + (size_t)(column + smaller(j, columns - 1)) * stride;
+    vector sums[DOT_ROWS][4] = {0};
+    for (int v = 0; v < vectors; v++) {
+        UNROLL
+        for (int j = 0; j < 4; j++) {
+            UNROLL
+            for (int i = 0; i < rows; i++)
+                sums[i][j] += left[(size_t)i * stride + (size_t)v] * right[j][v];
+        }
+    }
+    size_t target_stride = p->target_stride;
+    double *target = p->target + (size_t)row * target_stride + column;
+    UNROLL
+    for (int i = 0; i < rows; i++)
+        add_sums(sums[i], columns, target + (size_t)i * target_stride, 1);
+}
+
+static void add_dot_products(const dot_products *p) {
+    for (int row = 0, rows; row < p->rows; row += rows) {
+        rows = next_block(p->rows - row, DOT_ROWS);
+        UNROLL
+        for (int size = DOT_ROWS; size >= 1; size--)
+            if (rows == size)
+                for (int column = 0; column < p->columns; column += 4)
+                    dot_block(p, row, column, size);
+    }
+}
+
+#endif

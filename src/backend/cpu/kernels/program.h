@@ -1,0 +1,140 @@
+/* Runs a program over a tile, one instruction at a time, so that decoding is paid once for all points. */
+#ifndef PINN_BACKEND_CPU_KERNELS_PROGRAM_H
+#define PINN_BACKEND_CPU_KERNELS_PROGRAM_H
+
+#include "backend/cpu/kernels/frame.h"
+
+#if defined(KERNEL_HAS_SLEEF) && defined(KERNEL_AVX512)
+#define SLEEF(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
+#elif defined(KERNEL_HAS_SLEEF) && defined(KERNEL_AVX2)
+#define SLEEF(name, accuracy) Sleef_##name##d4_##accuracy##avx2
+#elif defined(KERNEL_HAS_SLEEF) && defined(KERNEL_NEON)
+#define SLEEF(name, accuracy) Sleef_##name##d2_##accuracy##advsimd
+#endif
+#ifdef SLEEF
+#include <sleef.h>
+#endif
+
+typedef struct operands {
+    doubles *target;
+    const doubles *a, *b, *c;
+    int blocks;
+} operands;
+
+/* The body of a case: evaluates the expression for each block i, and reports that it did. */
+#define FOR_EACH_BLOCK(expression)                                                                           \
+    for (int i = 0; i < x.blocks; i++)                                                                       \
+        x.target[i] = (expression);                                                                          \
+    return true
+
+INLINE doubles truth(doubles_mask condition) {
+    return (doubles)(condition & (doubles_mask)doubles_of(1));
+}
+
+/* The operations whose results IEEE 754 fixes to the bit. */
+INLINE bool run_arithmetic(operation op, operands x) {
+    switch (op) {
+    case OP_NEGATE:
+        FOR_EACH_BLOCK(-x.a[i]);
+    case OP_ABS:
+        FOR_EACH_BLOCK((doubles)((doubles_mask)x.a[i] & INT64_MAX));
+    case OP_SQRT:
+        FOR_EACH_BLOCK(doubles_sqrt(x.a[i]));
+    case OP_ADD:
+        FOR_EACH_BLOCK(x.a[i] + x.b[i]);
+    case OP_SUBTRACT:
+        FOR_EACH_BLOCK(x.a[i] - x.b[i]);
+    case OP_MULTIPLY:
+        FOR_EACH_BLOCK(x.a[i] * x.b[i]);
+    case OP_DIVIDE:
+        FOR_EACH_BLOCK(x.a[i] / x.b[i]);
+    default:
+        return false;
+    }
+}
+
+INLINE bool run_logic(operation op, operands x) {
+    switch (op) {
+    case OP_NOT:
+        FOR_EACH_BLOCK(truth((doubles_mask)(x.a[i] == 0)));
+    case OP_LESS:
+        FOR_EACH_BLOCK(truth((doubles_mask)(x.a[i] < x.b[i])));
+    case OP_LESS_EQUAL:
+        FOR_EACH_BLOCK(truth((doubles_mask)(x.a[i] <= x.b[i])));
+    case OP_AND:
+        FOR_EACH_BLOCK(truth((doubles_mask)((x.a[i] != 0) & (x.b[i] != 0))));
+    case OP_OR:
+        FOR_EACH_BLOCK(truth((doubles_mask)((x.a[i] != 0) | (x.b[i] != 0))));
+    case OP_IF:
+        FOR_EACH_BLOCK(doubles_select((doubles_mask)(x.a[i] != 0), x.b[i], x.c[i]));
+    default:
+        return false;
+    }
+}
+
+static bool run_function(operation op, operands x) {
+#ifdef SLEEF
+    static doubles (*const unary[OP_HOLD])(doubles) = {
+        [OP_EXP] = SLEEF(exp, u10),   [OP_LOG] = SLEEF(log, u10),   [OP_SIN] = SLEEF(sin, u10),
+        [OP_COS] = SLEEF(cos, u10),   [OP_TAN] = SLEEF(tan, u10),   [OP_ASIN] = SLEEF(asin, u10),
+        [OP_ACOS] = SLEEF(acos, u10), [OP_ATAN] = SLEEF(atan, u10), [OP_SINH] = SLEEF(sinh, u10),
+        [OP_COSH] = SLEEF(cosh, u10), [OP_TANH] = SLEEF(tanh, u10), [OP_ERF] = SLEEF(erf, u10),
+        [OP_ERFC] = SLEEF(erfc, u15)};
+    if (op < OP_HOLD && unary[op]) {
+        FOR_EACH_BLOCK(unary[op](x.a[i]));
+    }
+    if (op == OP_POWER) {
+        FOR_EACH_BLOCK(SLEEF(pow, u10)(x.a[i], x.b[i]));
+    }
+    if (op == OP_ATAN2) {
+        FOR_EACH_BLOCK(SLEEF(atan2, u10)(x.a[i], x.b[i]));
+    }
+#else
+    (void)op;
+    (void)x;
+#endif
+    return false;
+}
+
+static void run_by_lanes(operation op, operands x) {
+    const double *a = (const double *)x.a, *b = operation_arity(op) > 1 ? (const double *)x.b : a;
+    double *target = (double *)x.target;
+    for (int i = 0; i < x.blocks * DOUBLE_LANES; i++)
+        target[i] = operation_apply(op, a[i], b[i], 0);
+}
+
+INLINE bool run_load(const frame *f, const program *code, const instruction *step, double *columns,
+                     operands x) {
+    const model_point *at = &f->task->at;
+    if (step->op == OP_CONSTANT || step->op == OP_SCALAR) {
+        double value = step->op == OP_CONSTANT ? code->constants[step->a] : at->parameters[step->a];
+        if (step->op == OP_SCALAR && at->tangent)
+            value += at->tangent[step->a];
+        FOR_EACH_BLOCK(doubles_of(value));
+    }
+    if (step->op == OP_VARIABLE || step->op == OP_INPUT) {
+        const doubles *source = blocks_of(f, step->op == OP_INPUT ? f->inputs : columns, step->a);
+        FOR_EACH_BLOCK(source[i]);
+    }
+    return false;
+}
+
+/* An operand that the operation lacks may have any number. */
+INLINE const doubles *operand(const frame *f, const program *code, int number) {
+    return blocks_of(f, f->registers, number >= 0 && number < code->register_count ? number : 0);
+}
+
+/* `matches_host` asks for the very bits of program_run. */
+static void run_program(const frame *f, const program *code, double *columns, bool matches_host) {
+    for (int i = 0; i < code->length; i++) {
+        const instruction *step = &code->code[i];
+        operands x = {blocks_of(f, f->registers, step->target), operand(f, code, step->a),
+                      operand(f, code, step->b), operand(f, code, step->c), f->blocks};
+        if (run_load(f, code, step, columns, x) || run_arithmetic(step->op, x) || run_logic(step->op, x))
+            continue;
+        if (matches_host || !run_function(step->op, x))
+            run_by_lanes(step->op, x);
+    }
+}
+
+#endif
