@@ -31,13 +31,35 @@ INLINE doubles truth(doubles_mask condition) {
     return (doubles)(condition & (doubles_mask)doubles_of(1));
 }
 
+INLINE doubles_mask is_nan(doubles x) {
+    return (doubles_mask)(x != x); /* NOLINT(misc-redundant-expression) */
+}
+
+INLINE doubles magnitude(doubles x) {
+    return (doubles)((doubles_mask)x & INT64_MAX);
+}
+
+INLINE doubles with_sign(doubles size, doubles sign) {
+    return (doubles)((doubles_mask)size | ((doubles_mask)sign & INT64_MIN));
+}
+
+INLINE doubles sign_of(doubles x) {
+    return doubles_select((doubles_mask)(magnitude(x) > 0), with_sign(doubles_of(1), x), x);
+}
+
+/* Adding 2^52 rounds to a whole number, and larger numbers are whole already. */
+INLINE doubles floor_of(doubles x) {
+    doubles nearest = with_sign(magnitude(x) + 0x1p52 - 0x1p52, x);
+    return doubles_select((doubles_mask)(magnitude(x) < 0x1p52), nearest - truth((doubles_mask)(nearest > x)), x);
+}
+
 /* The operations whose results IEEE 754 fixes to the bit. */
 INLINE bool run_arithmetic(operation op, operands x) {
     switch (op) {
     case OP_NEGATE:
         FOR_EACH_BLOCK(-x.a[i]);
     case OP_ABS:
-        FOR_EACH_BLOCK((doubles)((doubles_mask)x.a[i] & INT64_MAX));
+        FOR_EACH_BLOCK(magnitude(x.a[i]));
     case OP_SQRT:
         FOR_EACH_BLOCK(doubles_sqrt(x.a[i]));
     case OP_ADD:
@@ -65,6 +87,14 @@ INLINE bool run_logic(operation op, operands x) {
         FOR_EACH_BLOCK(truth((doubles_mask)((x.a[i] != 0) & (x.b[i] != 0))));
     case OP_OR:
         FOR_EACH_BLOCK(truth((doubles_mask)((x.a[i] != 0) | (x.b[i] != 0))));
+    case OP_MIN:
+        FOR_EACH_BLOCK(doubles_select((doubles_mask)(x.a[i] < x.b[i]) | is_nan(x.a[i]), x.a[i], x.b[i]));
+    case OP_MAX:
+        FOR_EACH_BLOCK(doubles_select((doubles_mask)(x.a[i] > x.b[i]) | is_nan(x.a[i]), x.a[i], x.b[i]));
+    case OP_SIGN:
+        FOR_EACH_BLOCK(sign_of(x.a[i]));
+    case OP_FLOOR:
+        FOR_EACH_BLOCK(floor_of(x.a[i]));
     case OP_IF:
         FOR_EACH_BLOCK(doubles_select((doubles_mask)(x.a[i] != 0), x.b[i], x.c[i]));
     default:
