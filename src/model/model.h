@@ -64,7 +64,11 @@ typedef struct model {
 model *model_create(const problem_source *source);
 void model_free(model *target); /* takes NULL */
 
-/* A deep copy into `owner`. False without memory. */
+/* How many features the inputs give, before the Fourier ones. */
+int piece_input_features(const piece_network *net);
+
+/* Deep copies into `owner`. False without memory. */
+bool problem_source_copy(arena *owner, const problem_source *source, problem_source *copy);
 bool piece_copy(arena *owner, const piece *source, piece *copy);
 
 /* Both append a deep copy. False without memory. */

@@ -1,0 +1,104 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs the tests.
+#   scripts/test.sh           the quick tests
+#   scripts/test.sh --full    every step below, as CI does
+#   scripts/test.sh STEP...   some of: quick format tidy python slow sanitizers without-cuda arm package
+set -euo pipefail
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+cd "$root"
+
+all_steps=(format python quick tidy slow sanitizers without-cuda arm package)
+test_packages=(g++ libcmocka-dev libopenmpi-dev openmpi-bin python3 python3-venv)
+strict=()
+
+# sources PATTERN...: the project's own files, each ended by a NUL.
+sources() {
+    local pattern
+    for pattern in "$@"; do
+        find . \( -name 'build*' -o -name '.?*' -o -name runs -o -name dist \) -type d -prune -o \
+            -type f -name "$pattern" -print0
+    done
+}
+
+run_tests() {
+    (cd "$1" && ctest --output-on-failure --no-tests=error --parallel "$jobs" --timeout 600 "${@:2}")
+}
+
+build_everything() {
+    configure build "${strict[@]}"
+    build build
+}
+
+step_quick() {
+    build_everything
+    run_tests build --label-exclude slow
+}
+
+step_slow() {
+    build_everything
+    run_tests build --label-regex slow
+}
+
+step_format() {
+    need_packages clang-format shellcheck
+    sources '*.c' '*.h' '*.cpp' | xargs -0 clang-format --dry-run --Werror
+    sources '*.sh' | xargs -0 shellcheck --external-sources --severity=warning .ci/run
+}
+
+step_tidy() {
+    need_packages clang-tidy libomp-dev
+    build_everything
+    python3 scripts/tidy.py build "$jobs"
+}
+
+step_python() {
+    local tools=build-tools
+    [[ -x $tools/bin/mypy ]] || {
+        python3 -m venv "$tools"
+        "$tools/bin/pip" install --quiet ruff==0.8.4 mypy==1.14.1 numpy types-PyYAML
+    }
+    "$tools/bin/ruff" check --quiet .
+    sources '*.py' | xargs -0 "$tools/bin/mypy" --disallow-untyped-defs --ignore-missing-imports
+}
+
+step_sanitizers() {
+    configure build-sanitizers "${strict[@]}" -DPINN_SANITIZE=address,undefined
+    build build-sanitizers
+    run_tests build-sanitizers --label-exclude 'slow|unsanitized'
+}
+
+step_without-cuda() {
+    configure build-plain "${strict[@]}" -DPINN_CUDA=OFF -DPINN_MPI=OFF -DPINN_TESTS=OFF -DCMAKE_BUILD_TYPE=Debug
+    build build-plain
+    build-plain/pinn devices
+    build-plain/pinn check problems/fokker_planck.yaml
+}
+
+step_arm() {
+    [[ ! -e scripts/arm-check.sh ]] || bash scripts/arm-check.sh
+}
+
+step_package() {
+    [[ ! -e scripts/package-check.sh ]] || bash scripts/package-check.sh
+}
+
+steps=("${@:-quick}")
+if [[ ${steps[*]} == --full ]]; then
+    steps=("${all_steps[@]}")
+    strict=(-DPINN_WERROR=ON)
+fi
+for step in "${steps[@]}"; do
+    if ! declare -F "step_$step" >/dev/null; then
+        echo "usage: scripts/test.sh [--full | STEP...], where a step is one of: ${all_steps[*]}" >&2
+        exit 2
+    fi
+done
+
+need_packages "${build_packages[@]}" "${test_packages[@]}"
+for step in "${steps[@]}"; do
+    echo "== $step"
+    started=$SECONDS
+    "step_$step"
+    echo "== $step passed in $((SECONDS - started)) s"
+done
