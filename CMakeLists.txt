@@ -12,6 +12,9 @@ else()
 endif()
 option(PINN_TESTS "Build the tests" ${pinn_is_top_level})
 option(PINN_WERROR "Treat warnings as errors" OFF)
+option(PINN_CUDA "Build the CUDA back end if the toolkit is found" ON)
+option(PINN_MPI "Build the MPI plug-in if MPI is found" ON)
+set(PINN_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -26,6 +29,10 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla -ffp-contract=off)
 if(PINN_WERROR)
   add_compile_options(-Werror)
+endif()
+if(PINN_SANITIZE)
+  add_compile_options(-fsanitize=${PINN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${PINN_SANITIZE})
 endif()
 add_compile_definitions(_GNU_SOURCE)
 
@@ -55,6 +62,33 @@ endforeach()
 # The library with its private symbols reachable, for the tests.
 add_library(pinn_internal STATIC $<TARGET_OBJECTS:pinn_objects>)
 target_link_libraries(pinn_internal PUBLIC pinn_dependencies)
+
+add_library(pinn SHARED $<TARGET_OBJECTS:pinn_objects>)
+set_target_properties(pinn PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# Visibility hides nothing in an archive. Joined into one object, the private names can be made local, and
+# so cannot clash with those of the program.
+add_custom_command(OUTPUT pinn.o
+  COMMAND ${CMAKE_LINKER} -r -o pinn.o $<TARGET_OBJECTS:pinn_objects>
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=pinn_* pinn.o
+  DEPENDS pinn_objects $<TARGET_OBJECTS:pinn_objects>
+  COMMAND_EXPAND_LISTS VERBATIM)
+add_library(pinn_static STATIC pinn.o)
+set_target_properties(pinn_static PROPERTIES OUTPUT_NAME pinn LINKER_LANGUAGE C)
+
+get_target_property(pinn_libraries pinn_dependencies INTERFACE_LINK_LIBRARIES)
+foreach(library pinn pinn_static)
+  target_link_libraries(${library} PRIVATE ${pinn_libraries})
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  add_library(pinn::${library} ALIAS ${library})
+endforeach()
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(command_sources)
+  add_executable(pinn_command ${command_sources})
+  set_target_properties(pinn_command PROPERTIES OUTPUT_NAME pinn)
+  target_link_libraries(pinn_command PRIVATE pinn_static)
+endif()
 
 if(PINN_TESTS)
   enable_testing()

@@ -1,0 +1,165 @@
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/handles.h"
+
+enum { MAX_THREADS = 1024, MAX_GPU_DIGITS = 4 };
+
+const char *pinn_version(void) {
+    return PINN_VERSION;
+}
+
+pinn_context *pinn_context_create(void) {
+    pinn_context *context = memory_allocate(1, sizeof *context);
+    if (!context)
+        return NULL;
+    *context = (pinn_context){
+        .device = "auto", .ranks = {.size = 1}, .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
+    if (!context->c_locale) {
+        memory_free(context);
+        return NULL;
+    }
+    return context;
+}
+
+void pinn_context_free(pinn_context *context) {
+    if (!context)
+        return;
+    backend_close(context->evaluator);
+    arena_free(&context->warning_memory);
+    memory_free(context->warnings);
+    text_free(&context->result);
+    freelocale(context->c_locale);
+    memory_free(context);
+}
+
+bool api_enter(pinn_context *context) {
+    if (!context || context->is_in_call)
+        return false;
+    context->is_in_call = true;
+    context->callers_locale = uselocale(context->c_locale);
+    context->err.message[0] = '\0';
+    context->warning_count = 0;
+    arena_free(&context->warning_memory);
+    return true;
+}
+
+pinn_status api_leave(pinn_context *context, pinn_status status) {
+    if (status == PINN_OK)
+        context->err.message[0] = '\0';
+    uselocale(context->callers_locale);
+    context->is_in_call = false;
+    return status;
+}
+
+const char *pinn_message(const pinn_context *context) {
+    return context ? context->err.message : "the context is NULL";
+}
+
+const char *pinn_warning(const pinn_context *context, size_t index) {
+    return context && index < context->warning_count ? context->warnings[index] : NULL;
+}
+
+pinn_status api_warn(pinn_context *context, const char *format, ...) {
+    char message[ERROR_MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    const char *copy = arena_string(&context->warning_memory, message, strlen(message));
+    if (!copy || !memory_reserve(&context->warnings, &context->warning_capacity, context->warning_count + 1,
+                                 sizeof *context->warnings))
+        return error_no_memory(&context->err);
+    context->warnings[context->warning_count++] = copy;
+    return PINN_OK;
+}
+
+pinn_status api_return_text(pinn_context *context, text *made, const char **result) {
+    if (made->failed) {
+        text_free(made);
+        return error_no_memory(&context->err);
+    }
+    text_free(&context->result);
+    context->result = *made;
+    *made = (text){0};
+    *result = text_string(&context->result);
+    return PINN_OK;
+}
+
+static bool is_device(const char *value) {
+    if (strncmp(value, "cuda:", strlen("cuda:")) != 0)
+        return strcmp(value, "auto") == 0 || strcmp(value, "cpu") == 0 || strcmp(value, "cuda") == 0;
+    const char *number = value + strlen("cuda:");
+    size_t digits = strspn(number, "0123456789");
+    return digits > 0 && digits <= MAX_GPU_DIGITS && number[digits] == '\0';
+}
+
+/* NaN unless all of it is a number. */
+static double parse_number(const char *value) {
+    char *end;
+    double number = strtod(value, &end);
+    return end != value && *end == '\0' ? number : NAN;
+}
+
+static void close_evaluator(pinn_context *context) {
+    backend_close(context->evaluator);
+    context->evaluator = NULL;
+}
+
+static pinn_status set_option(pinn_context *context, const char *key, const char *value) {
+    API_REQUIRE(context, key);
+    API_REQUIRE(context, value);
+    error *err = &context->err;
+    double number = parse_number(value);
+    if (strcmp(key, "device") == 0) {
+        if (!is_device(value))
+            return error_set(err, PINN_INPUT_ERROR, "unknown device '%s'; use auto, cpu, cuda or cuda:N",
+                             value);
+        snprintf(context->device, sizeof context->device, "%s", value);
+        close_evaluator(context);
+    } else if (strcmp(key, "threads") == 0) {
+        if (!(number >= 0 && number <= MAX_THREADS) || number != floor(number))
+            return error_set(err, PINN_INPUT_ERROR,
+                             "'%s' is no number of threads; give a whole number up to %d, or 0 for all",
+                             value, MAX_THREADS);
+        context->threads = (int)number;
+        close_evaluator(context);
+    } else if (strcmp(key, "time_limit") == 0) {
+        if (!(number >= 0) || isinf(number))
+            return error_set(err, PINN_INPUT_ERROR, "'%s' is no time limit; give seconds, or 0 for none",
+                             value);
+        context->time_limit = number;
+    } else if (strcmp(key, "unicode") == 0 || strcmp(key, "color") == 0) {
+        if (number != 0 && number != 1)
+            return error_set(err, PINN_INPUT_ERROR, "the option '%s' is 0 or 1, not '%s'", key, value);
+        *(strcmp(key, "color") == 0 ? &context->may_use_color : &context->may_use_unicode) = number == 1;
+    } else {
+        return error_set(
+            err, PINN_INPUT_ERROR,
+            "unknown option '%s'; the options are device, threads, time_limit, unicode and color. "
+            "A setting of the problem, such as seed, is an override",
+            key);
+    }
+    return PINN_OK;
+}
+
+pinn_status pinn_set_option(pinn_context *context, const char *key, const char *value) {
+    return API_CALL(context, set_option(context, key, value));
+}
+
+static pinn_status set_progress(pinn_context *context, pinn_progress_callback *callback, void *user) {
+    context->callback = callback;
+    context->user = user;
+    return PINN_OK;
+}
+
+pinn_status pinn_set_progress(pinn_context *context, pinn_progress_callback *callback, void *user) {
+    return API_CALL(context, set_progress(context, callback, user));
+}
+
+int pinn_rank(const pinn_context *context) {
+    return context ? context->ranks.rank : 0;
+}

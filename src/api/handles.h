@@ -1,0 +1,99 @@
+/* What the public handles hold, and what the files of the API share.
+ *
+ * A public function is one line around a static one:
+ *
+ *     pinn_status pinn_model_save(pinn_context *context, const pinn_model *trained, const char *path) {
+ *         return API_CALL(context, save(context, trained, path));
+ *     }
+ *
+ * Inside it the thread is in the C locale, failures go to &context->err, and no public function that takes
+ * the context may be called. */
+#ifndef PINN_API_HANDLES_H
+#define PINN_API_HANDLES_H
+
+#include <locale.h>
+
+#include "backend/backend.h"
+#include "base/csv.h"
+#include "pinn/pinn.h"
+#include "solve/solve.h"
+
+struct pinn_context {
+    error err;
+    arena warning_memory;
+    const char **warnings;
+    size_t warning_count, warning_capacity;
+    text result; /* the text that was last returned */
+
+    char device[16];
+    int threads;
+    double time_limit;
+    bool may_use_unicode, may_use_color;
+    pinn_progress_callback *callback;
+    void *user;
+    team ranks;
+    struct mpi_link *mpi; /* or NULL */
+
+    backend *evaluator; /* opened when it is first needed */
+    locale_t c_locale, callers_locale;
+    bool is_in_call;
+};
+
+struct pinn_problem {
+    problem *checked;
+    arena memory;       /* of the names, which outlive a renewal of `checked` */
+    const char **names; /* the problem's, the variables', the unknowns' */
+};
+
+struct pinn_model {
+    model *trained;
+    pinn_problem source; /* read from trained->source */
+    bool has_result;     /* false for a model from a file */
+    solve_result result;
+    int warning_count; /* of the problem and of training, as solving gave them; in source.memory */
+    const char **warnings;
+};
+
+struct pinn_table {
+    arena memory;     /* holds everything, and the table */
+    const char *path; /* of the file that it was read from, or NULL; then it has no lines or faults */
+    csv_table cells;
+};
+
+/* False for a NULL context, or one that is in a call already. */
+bool api_enter(pinn_context *context);
+pinn_status api_leave(pinn_context *context, pinn_status status);
+#define API_CALL(context, call) (api_enter(context) ? api_leave(context, call) : PINN_INPUT_ERROR)
+
+/* Returns an input error if a pointer argument is NULL. */
+#define API_REQUIRE(context, argument)                                                                       \
+    do {                                                                                                     \
+        if (!(argument))                                                                                     \
+            return error_set(&(context)->err, PINN_INPUT_ERROR, "the argument `%s` is NULL", #argument);     \
+    } while (0)
+
+/* The same for a result, which it also clears. */
+#define API_RESULT(context, result)                                                                          \
+    do {                                                                                                     \
+        API_REQUIRE(context, result);                                                                        \
+        *(result) = NULL;                                                                                    \
+    } while (0)
+
+/* Adds a whole message to the call's warnings. */
+__attribute__((format(printf, 2, 3))) pinn_status api_warn(pinn_context *context, const char *format, ...);
+
+/* Moves `made` into the context and points `result` at it. Fails, and frees it, if made->failed. */
+pinn_status api_return_text(pinn_context *context, text *made, const char **result);
+
+/* evaluate_pieces on the context's device: fills values[row][expression], for expressions in the pool of
+ * trained->source.checked. */
+pinn_status api_evaluate(pinn_context *context, pinn_model *trained, const point_table *points,
+                         int expression_count, const expr *expressions, double *values);
+
+/* How training ended: PINN_OK, PINN_NOT_CONVERGED or PINN_INTERRUPTED. Also known for a model from a file. */
+pinn_status api_model_verdict(const pinn_model *trained, double *residual);
+
+/* Appends the page that pinn_model_report writes. */
+pinn_status api_report_html(pinn_context *context, pinn_model *trained, text *page);
+
+#endif
