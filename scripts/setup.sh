@@ -7,7 +7,7 @@ jobs=$(nproc)
 private_packages=$root/build-packages
 
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev libopenblas-dev
-    liblapacke-dev libsundials-dev libsuitesparse-dev libpng-dev libsleef-dev)
+    liblapacke-dev libsundials-dev libsuitesparse-dev libpng-dev zlib1g-dev libsleef-dev)
 
 is_installed() {
     [[ $(dpkg-query -W -f '${db:Status-Status} ' "$1" 2>/dev/null) == installed* ]] ||

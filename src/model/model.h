@@ -80,4 +80,8 @@ const model_array *model_find_array(const model *source, const char *name); /* o
 pinn_status model_save(const model *source, const char *path, error *err);
 pinn_status model_load(const char *path, model **loaded, error *err);
 
+/* The same in memory. `bytes` starts empty; `path` only names the file in messages. */
+pinn_status model_encode(const model *source, text *bytes, error *err);
+pinn_status model_decode(const char *path, const char *bytes, size_t length, model **decoded, error *err);
+
 #endif

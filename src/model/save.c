@@ -1,0 +1,105 @@
+#include <string.h>
+
+#include "base/file.h"
+#include "model/container.h"
+#include "model/layout.h"
+#include "model/model.h"
+
+static void add_numbers(container_writer *writer, tensor_name name, size_t rows, size_t columns,
+                        const double *values) {
+    container_add(writer, name.text, TENSOR_F64, rows, columns, values);
+}
+
+static json_t *write_network(container_writer *writer, arena *scratch, int piece_index, int index,
+                             const piece_network *net) {
+    json_t *widths = json_array(), *activations = json_array(), *inputs = json_array();
+    for (int l = 0; l <= net->layout.layer_count; l++)
+        json_push(&widths, json_integer(net->layout.widths[l]));
+    for (int l = 0; l + 1 < net->layout.layer_count; l++)
+        json_push(&activations, json_string(layout_activation((int)net->layout.activations[l])));
+    double *scales = ARENA_NEW(scratch, double, 2 * net->input_count);
+    for (int i = 0; scales && i < net->input_count; i++) {
+        const network_input *input = &net->inputs[i];
+        json_push(&inputs, json_pack("{si sb}", "variable", input->variable, "periodic", input->is_periodic));
+        scales[2 * i] = input->center;
+        scales[2 * i + 1] = input->half_width;
+    }
+    if (scales)
+        add_numbers(writer, layout_network_name(piece_index, index, "input_scales"), (size_t)net->input_count,
+                    2, scales);
+    if (net->fourier_count > 0)
+        add_numbers(writer, layout_network_name(piece_index, index, "fourier"), (size_t)net->fourier_count,
+                    (size_t)piece_input_features(net), net->fourier);
+    return json_pack("{so so sI so si}", "widths", widths, "activations", activations, "offset",
+                     (json_int_t)net->layout.offset, "inputs", inputs, "fourier", net->fourier_count);
+}
+
+static json_t *write_piece(container_writer *writer, arena *scratch, int index, const piece *part) {
+    add_numbers(writer, layout_name("piece", index, "interval"), 2, 0,
+                (const double[]){part->start, part->end});
+    add_numbers(writer, layout_name("piece", index, "parameters"), part->parameter_count, 0,
+                part->parameters);
+    if (part->tangent)
+        add_numbers(writer, layout_name("piece", index, "tangent"), part->parameter_count, 0, part->tangent);
+    if (part->scalar_count > 0)
+        add_numbers(writer, layout_name("piece", index, "scalar_scales"), (size_t)part->scalar_count, 0,
+                    part->scalar_scales);
+    json_t *networks = json_array(), *fields = json_array();
+    double *scales = ARENA_NEW(scratch, double, 2 * part->field_count);
+    for (int k = 0; scales && k < part->field_count; k++) {
+        const piece_field *field = &part->fields[k];
+        json_push(&fields, json_pack("{si si}", "network", field->network, "output", field->output));
+        scales[2 * k] = field->offset;
+        scales[2 * k + 1] = field->scale;
+    }
+    if (scales)
+        add_numbers(writer, layout_name("piece", index, "field_scales"), (size_t)part->field_count, 2,
+                    scales);
+    for (int n = 0; n < part->network_count; n++)
+        json_push(&networks, write_network(writer, scratch, index, n, &part->networks[n]));
+    return json_pack("{si so so}", "scalars", part->scalar_count, "networks", networks, "fields", fields);
+}
+
+static json_t *write_layout(container_writer *writer, arena *scratch, const model *source) {
+    json_t *pieces = json_array(), *arrays = json_array(), *overrides = json_array(),
+           *attachments = json_array();
+    for (int p = 0; p < source->piece_count; p++)
+        json_push(&pieces, write_piece(writer, scratch, p, &source->pieces[p]));
+    for (int i = 0; i < source->array_count; i++) {
+        const model_array *array = &source->arrays[i];
+        json_push(&arrays, json_from_text(array->name));
+        add_numbers(writer, layout_name("state", i, "values"), array->count, 0, array->values);
+    }
+    for (int i = 0; i < source->source.override_count; i++)
+        json_push(&overrides, json_from_text(source->source.overrides[i]));
+    for (int i = 0; i < source->source.attachment_count; i++) {
+        const source_file *file = &source->source.attachments[i];
+        json_push(&attachments, json_from_text(file->name));
+        container_add(writer, layout_name("attachment", i, "text").text, TENSOR_U8, file->length, 0,
+                      file->contents);
+    }
+    const char *name = source->source.file.name, *slash = strrchr(name, '/');
+    return json_pack("{so so so so so}", "file", json_from_text(slash ? slash + 1 : name), "overrides",
+                     overrides, "attachments", attachments, "pieces", pieces, "state", arrays);
+}
+
+pinn_status model_encode(const model *source, text *bytes, error *err) {
+    container_writer writer = container_start();
+    arena scratch = {0};
+    text layout = {0};
+    json_append_to(&layout, write_layout(&writer, &scratch, source), JSON_COMPACT);
+    json_put(&writer.metadata, "problem", json_from_text(source->source.file.contents));
+    json_put(&writer.metadata, "layout", layout.failed || scratch.failed ? NULL : json_string(layout.bytes));
+    text_free(&layout);
+    arena_free(&scratch);
+    return container_finish(&writer, bytes, err);
+}
+
+pinn_status model_save(const model *source, const char *path, error *err) {
+    text bytes = {0};
+    pinn_status status = model_encode(source, &bytes, err);
+    if (status == PINN_OK)
+        status = file_write(path, bytes.bytes, bytes.length, err);
+    text_free(&bytes);
+    return status;
+}
