@@ -165,9 +165,10 @@ PINN_API pinn_status pinn_model_plot(pinn_context *context, pinn_model *trained,
 PINN_API pinn_status pinn_reference(pinn_context *context, pinn_problem *source, const pinn_table *points,
                                     size_t grid, pinn_table **values, pinn_format format,
                                     const char **report);
-/* Compares a model with that solution. With PINN_NOT_CONVERGED they disagree, and there is a report too. */
-PINN_API pinn_status pinn_verify(pinn_context *context, pinn_model *trained, pinn_format format,
-                                 const char **report);
+/* Compares a model with that solution. They agree if each unknown is within the relative L2 `tolerance`, for
+ * which 0 means 1e-3. With PINN_NOT_CONVERGED they disagree, and there is a report too. */
+PINN_API pinn_status pinn_verify(pinn_context *context, pinn_model *trained, double tolerance,
+                                 pinn_format format, const char **report);
 
 /* ---- Tables ---- */
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/handles.h"
+#include "api/ranks.h"
 
 enum { MAX_THREADS = 1024, MAX_GPU_DIGITS = 4 };
 
@@ -28,6 +29,7 @@ pinn_context *pinn_context_create(void) {
 void pinn_context_free(pinn_context *context) {
     if (!context)
         return;
+    ranks_leave(context);
     backend_close(context->evaluator);
     arena_free(&context->warning_memory);
     memory_free(context->warnings);
@@ -87,6 +89,13 @@ pinn_status api_return_text(pinn_context *context, text *made, const char **resu
     *made = (text){0};
     *result = text_string(&context->result);
     return PINN_OK;
+}
+
+pinn_status api_return_json(pinn_context *context, json_t *made, const char **result) {
+    text written = {0};
+    json_append_to(&written, made, JSON_INDENT(2));
+    text_append(&written, "\n", 1);
+    return api_return_text(context, &written, result);
 }
 
 static bool is_device(const char *value) {
@@ -158,8 +167,4 @@ static pinn_status set_progress(pinn_context *context, pinn_progress_callback *c
 
 pinn_status pinn_set_progress(pinn_context *context, pinn_progress_callback *callback, void *user) {
     return API_CALL(context, set_progress(context, callback, user));
-}
-
-int pinn_rank(const pinn_context *context) {
-    return context ? context->ranks.rank : 0;
 }

@@ -15,6 +15,7 @@
 
 #include "backend/backend.h"
 #include "base/csv.h"
+#include "base/json.h"
 #include "pinn/pinn.h"
 #include "solve/solve.h"
 
@@ -43,6 +44,9 @@ struct pinn_problem {
     problem *checked;
     arena memory;       /* of the names, which outlive a renewal of `checked` */
     const char **names; /* the problem's, the variables', the unknowns' */
+    int warning_count;
+    const char **warnings;
+    bool is_borrowed; /* it is part of a model */
 };
 
 struct pinn_model {
@@ -85,6 +89,36 @@ __attribute__((format(printf, 2, 3))) pinn_status api_warn(pinn_context *context
 /* Moves `made` into the context and points `result` at it. Fails, and frees it, if made->failed. */
 pinn_status api_return_text(pinn_context *context, text *made, const char **result);
 
+/* The same for a JSON value, which it releases. NULL means that memory ran out. */
+pinn_status api_return_json(pinn_context *context, json_t *made, const char **result);
+
+/* Reads a problem into a handle that starts as {0}, and that api_problem_close empties even after a failure.
+ */
+pinn_status api_problem_open(const problem_source *source, pinn_problem *handle, error *err);
+void api_problem_close(pinn_problem *handle);
+/* Reads the problem again if its pool has failed, so that one huge expression spoils no later call. */
+pinn_status api_problem_renew(pinn_problem *handle, error *err);
+
+/* "equation", "condition" or "measurement" */
+const char *api_statement_kind(const statement *stated);
+
+/* Makes a handle of a model, which it takes over even if it fails. */
+pinn_status api_model_open(model *trained, pinn_model **opened, error *err);
+
+/* A table of zeros, whose names the caller sets; NULL without memory. */
+pinn_table *api_table_create(size_t rows, int columns);
+void api_table_append_csv(const pinn_table *table, text *target);
+/* Hands `made` over if `status` is PINN_OK and memory has not run out, and frees it otherwise. */
+pinn_status api_return_table(pinn_context *context, pinn_status status, pinn_table *made,
+                             pinn_table **result);
+
+/* pinn_model_tabulate, for use inside a call. */
+pinn_status api_tabulate(pinn_context *context, pinn_model *trained, const char *const *expressions,
+                         const pinn_table *points, size_t grid, pinn_table **values);
+
+/* The options that solving and timing share. */
+solve_options api_solve_options(const pinn_context *context);
+
 /* evaluate_pieces on the context's device: fills values[row][expression], for expressions in the pool of
  * trained->source.checked. */
 pinn_status api_evaluate(pinn_context *context, pinn_model *trained, const point_table *points,
@@ -92,6 +126,11 @@ pinn_status api_evaluate(pinn_context *context, pinn_model *trained, const point
 
 /* How training ended: PINN_OK, PINN_NOT_CONVERGED or PINN_INTERRUPTED. Also known for a model from a file. */
 pinn_status api_model_verdict(const pinn_model *trained, double *residual);
+
+/* Writes the verdict of trained->result into the model, so that the file has it too. False without memory. */
+bool api_model_record_verdict(pinn_model *trained);
+/* The standard error of a learned parameter, or NaN. */
+double api_model_standard_error(const pinn_model *trained, int learned);
 
 /* Appends the page that pinn_model_report writes. */
 pinn_status api_report_html(pinn_context *context, pinn_model *trained, text *page);

@@ -1,0 +1,154 @@
+#include "solve/evaluate.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "api/points.h"
+
+pinn_status api_evaluate(pinn_context *context, pinn_model *trained, const point_table *points,
+                         int expression_count, const expr *expressions, double *values) {
+    if (points->rows.row_count == 0)
+        return PINN_OK;
+    /* Starting a GPU takes longer than most evaluations do, so it has to be asked for by name. */
+    const char *device = strcmp(context->device, "auto") == 0 ? "cpu" : context->device;
+    if (!context->evaluator)
+        TRY(backend_open(device, context->threads, context->ranks.rank, &context->evaluator, &context->err));
+    pinn_status status =
+        evaluate_pieces(trained->source.checked, trained->trained->piece_count, trained->trained->pieces,
+                        context->evaluator, points, expression_count, expressions, values, &context->err);
+    if (status != PINN_OK) {
+        /* A back end's failure sticks. */
+        backend_close(context->evaluator);
+        context->evaluator = NULL;
+    }
+    return status;
+}
+
+typedef struct query {
+    problem *source;
+    int count;
+    const char *const *names;
+    expr *expressions;
+    bool *is_needed; /* [2V] */
+} query;
+
+static void note_variable(void *context, expr e, const expr_node *node) {
+    (void)e;
+    query *asked = context;
+    if (node->op == OP_VARIABLE && node->index < 2 * asked->source->variable_count)
+        asked->is_needed[node->index] = true;
+}
+
+/* With no expressions, asks for the unknowns. */
+static pinn_status parse_query(pinn_problem *handle, const char *const *written, arena *owner, query *asked,
+                               error *err) {
+    TRY(api_problem_renew(handle, err));
+    problem *source = handle->checked;
+    *asked = (query){.source = source, .names = written};
+    while (written && written[asked->count])
+        asked->count++;
+    bool is_default = asked->count == 0;
+    if (is_default) {
+        asked->count = source->unknown_count;
+        asked->names = handle->names + 1 + source->variable_count;
+    }
+    asked->expressions = ARENA_NEW(owner, expr, asked->count);
+    asked->is_needed = ARENA_NEW(owner, bool, 2 * source->variable_count);
+    if (!asked->expressions || !asked->is_needed)
+        return error_no_memory(err);
+    for (int i = 0; i < asked->count; i++) {
+        if (is_default)
+            asked->expressions[i] = problem_field(source, i);
+        else
+            TRY(problem_parse_expression(source, asked->names[i], &asked->expressions[i], err));
+    }
+    expr_walk(source->pool, asked->count, asked->expressions, note_variable, asked);
+    return expr_pool_status(source->pool, err);
+}
+
+static pinn_status warn_not_finite(pinn_context *context, const query *asked, const point_table *points,
+                                   const double *values) {
+    for (int i = 0; i < asked->count; i++) {
+        size_t row = 0;
+        while (row < points->rows.row_count && isfinite(values[row * (size_t)asked->count + (size_t)i]))
+            row++;
+        if (row == points->rows.row_count)
+            continue;
+        text place = {0};
+        points_append_place(asked->source, points, row, &place);
+        pinn_status status = place.failed ? error_no_memory(&context->err)
+                                          : api_warn(context, "warning: %s is not finite%s", asked->names[i],
+                                                     text_string(&place));
+        text_free(&place);
+        TRY(status);
+    }
+    return PINN_OK;
+}
+
+static pinn_status tabulate_in(arena *scratch, pinn_context *context, pinn_model *trained,
+                               const char *const *expressions, const pinn_table *given, size_t grid,
+                               pinn_table **table) {
+    query asked;
+    point_table points;
+    TRY(parse_query(&trained->source, expressions, scratch, &asked, &context->err));
+    TRY(points_choose(context, asked.source, asked.is_needed, given, grid, scratch, &points));
+    double *values = arena_allocate(scratch, points.rows.row_count, (size_t)asked.count * sizeof *values);
+    if (!values)
+        return error_no_memory(&context->err);
+    TRY(api_evaluate(context, trained, &points, asked.count, asked.expressions, values));
+    TRY(warn_not_finite(context, &asked, &points, values));
+    return api_return_table(context, PINN_OK,
+                            points_join(asked.source, &points, asked.count, asked.names, values), table);
+}
+
+pinn_status api_tabulate(pinn_context *context, pinn_model *trained, const char *const *expressions,
+                         const pinn_table *points, size_t grid, pinn_table **values) {
+    API_RESULT(context, values);
+    API_REQUIRE(context, trained);
+    arena scratch = {0};
+    pinn_status status = tabulate_in(&scratch, context, trained, expressions, points, grid, values);
+    arena_free(&scratch);
+    return status;
+}
+
+pinn_status pinn_model_tabulate(pinn_context *context, pinn_model *trained, const char *const *expressions,
+                                const pinn_table *points, size_t grid, pinn_table **values) {
+    return API_CALL(context, api_tabulate(context, trained, expressions, points, grid, values));
+}
+
+static pinn_status evaluate_in(arena *scratch, pinn_context *context, pinn_model *trained,
+                               const char *expression, size_t count, const double *coordinates,
+                               double *values) {
+    const char *const expressions[] = {expression, NULL};
+    query asked;
+    TRY(parse_query(&trained->source, expressions, scratch, &asked, &context->err));
+    /* The caller's array, seen as a table, so that it gets the same checks. */
+    pinn_table given = {.cells = {.column_count = coordinates ? asked.source->variable_count : 0,
+                                  .row_count = count,
+                                  .names = trained->source.names + 1,
+                                  .values = (double *)coordinates}};
+    point_table points;
+    TRY(points_choose(context, asked.source, asked.is_needed, &given, 0, scratch, &points));
+    if (count == 0)
+        return PINN_OK;
+    TRY(api_evaluate(context, trained, &points, 1, asked.expressions, values));
+    for (size_t row = points.rows.row_count; row < count; row++)
+        values[row] = values[0];
+    return warn_not_finite(context, &asked, &points, values);
+}
+
+static pinn_status evaluate(pinn_context *context, pinn_model *trained, const char *expression, size_t count,
+                            const double *points, double *values) {
+    API_REQUIRE(context, trained);
+    API_REQUIRE(context, expression);
+    API_REQUIRE(context, values);
+    arena scratch = {0};
+    pinn_status status = evaluate_in(&scratch, context, trained, expression, count, points, values);
+    arena_free(&scratch);
+    return status;
+}
+
+pinn_status pinn_model_evaluate(pinn_context *context, pinn_model *trained, const char *expression,
+                                size_t count, const double *points, double *values) {
+    return API_CALL(context, evaluate(context, trained, expression, count, points, values));
+}

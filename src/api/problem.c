@@ -1,0 +1,142 @@
+#include <string.h>
+
+#include "api/handles.h"
+#include "base/encoding.h"
+#include "base/file.h"
+
+enum { MAX_PROBLEM_SIZE = 16 << 20, MAX_OVERRIDES = 10000 };
+
+static const char *copy_name(pinn_problem *handle, const char *name) {
+    return arena_string(&handle->memory, name, strlen(name));
+}
+
+pinn_status api_problem_open(const problem_source *source, pinn_problem *handle, error *err) {
+    TRY(problem_read(source, &handle->checked, err));
+    const problem *checked = handle->checked;
+    const char **name =
+        ARENA_NEW(&handle->memory, const char *, 1 + checked->variable_count + checked->unknown_count);
+    if (!name)
+        return error_no_memory(err);
+    handle->names = name;
+    *name++ = copy_name(handle, checked->name);
+    for (int v = 0; v < checked->variable_count; v++)
+        *name++ = copy_name(handle, checked->variables[v].name);
+    for (int k = 0; k < checked->unknown_count; k++)
+        *name++ = copy_name(handle, checked->unknowns[k].name);
+    return handle->memory.failed ? error_no_memory(err) : PINN_OK;
+}
+
+void api_problem_close(pinn_problem *handle) {
+    problem_free(handle->checked);
+    arena_free(&handle->memory);
+    *handle = (pinn_problem){0};
+}
+
+pinn_status api_problem_renew(pinn_problem *handle, error *err) {
+    error ignored;
+    if (expr_pool_status(handle->checked->pool, &ignored) == PINN_OK && !handle->checked->memory.failed)
+        return PINN_OK;
+    problem *renewed = NULL;
+    TRY(problem_read(&handle->checked->source, &renewed, err));
+    problem_free(handle->checked);
+    handle->checked = renewed;
+    return PINN_OK;
+}
+
+static pinn_status check(pinn_context *context, const problem_source *source, pinn_problem *handle) {
+    TRY(api_problem_open(source, handle, &context->err));
+    TRY(problem_find_mistakes(handle->checked, &context->err));
+    for (int i = 0; i < handle->checked->warning_count; i++)
+        TRY(api_warn(context, "%s", handle->checked->warnings[i]));
+    /* Kept apart from the problem, which may be read again without its mistakes being looked for. */
+    handle->warning_count = handle->checked->warning_count;
+    handle->warnings = ARENA_NEW(&handle->memory, const char *, handle->warning_count);
+    for (int i = 0; handle->warnings && i < handle->warning_count; i++)
+        handle->warnings[i] = copy_name(handle, handle->checked->warnings[i]);
+    return handle->memory.failed ? error_no_memory(&context->err) : PINN_OK;
+}
+
+static pinn_status read_text(pinn_context *context, const char *path, const text *contents,
+                             const char *const *overrides, pinn_problem **read) {
+    problem_source source = {.file = {path, text_string(contents), contents->length}, .overrides = overrides};
+    while (overrides && overrides[source.override_count])
+        if (++source.override_count > MAX_OVERRIDES)
+            return error_set(&context->err, PINN_INPUT_ERROR, "more than %d overrides", MAX_OVERRIDES);
+    pinn_problem *handle = memory_allocate(1, sizeof *handle);
+    if (!handle)
+        return error_no_memory(&context->err);
+    pinn_status status = check(context, &source, handle);
+    if (status == PINN_OK)
+        *read = handle;
+    else
+        pinn_problem_free(handle);
+    return status;
+}
+
+static pinn_status load(pinn_context *context, const char *path, const char *const *overrides,
+                        pinn_problem **loaded) {
+    API_RESULT(context, loaded);
+    API_REQUIRE(context, path);
+    text contents = {0};
+    pinn_status status = file_read_text(path, MAX_PROBLEM_SIZE, &contents, &context->err);
+    if (status == PINN_OK)
+        status = read_text(context, path, &contents, overrides, loaded);
+    text_free(&contents);
+    return status;
+}
+
+pinn_status pinn_problem_load(pinn_context *context, const char *path, const char *const *overrides,
+                              pinn_problem **loaded) {
+    return API_CALL(context, load(context, path, overrides, loaded));
+}
+
+static pinn_status parse(pinn_context *context, const char *yaml, const char *path,
+                         const char *const *overrides, pinn_problem **parsed) {
+    API_RESULT(context, parsed);
+    API_REQUIRE(context, yaml);
+    size_t length = strnlen(yaml, MAX_PROBLEM_SIZE + 1);
+    if (length > MAX_PROBLEM_SIZE)
+        return error_set(&context->err, PINN_INPUT_ERROR,
+                         "%s: error: the problem is larger than the limit of %d MiB", path,
+                         MAX_PROBLEM_SIZE >> 20);
+    text contents = {0};
+    pinn_status status = encoding_decode(path, yaml, length, &contents, &context->err);
+    if (status == PINN_OK)
+        status = read_text(context, path, &contents, overrides, parsed);
+    text_free(&contents);
+    return status;
+}
+
+pinn_status pinn_problem_parse(pinn_context *context, const char *yaml, const char *path,
+                               const char *const *overrides, pinn_problem **parsed) {
+    return API_CALL(context, parse(context, yaml, path ? path : "problem.yaml", overrides, parsed));
+}
+
+void pinn_problem_free(pinn_problem *source) {
+    if (!source || source->is_borrowed)
+        return;
+    api_problem_close(source);
+    memory_free(source);
+}
+
+const char *pinn_problem_name(const pinn_problem *source) {
+    return source ? source->names[0] : NULL;
+}
+
+size_t pinn_problem_variable_count(const pinn_problem *source) {
+    return source ? (size_t)source->checked->variable_count : 0;
+}
+
+const char *pinn_problem_variable(const pinn_problem *source, size_t index) {
+    return source && index < pinn_problem_variable_count(source) ? source->names[1 + index] : NULL;
+}
+
+size_t pinn_problem_unknown_count(const pinn_problem *source) {
+    return source ? (size_t)source->checked->unknown_count : 0;
+}
+
+const char *pinn_problem_unknown(const pinn_problem *source, size_t index) {
+    if (!source || index >= pinn_problem_unknown_count(source))
+        return NULL;
+    return source->names[1 + pinn_problem_variable_count(source) + index];
+}
