@@ -52,6 +52,7 @@ bool api_enter(pinn_context *context) {
 pinn_status api_leave(pinn_context *context, pinn_status status) {
     if (status == PINN_OK)
         context->err.message[0] = '\0';
+    context->status = status;
     uselocale(context->callers_locale);
     context->is_in_call = false;
     return status;

@@ -20,6 +20,7 @@
 #include "solve/solve.h"
 
 struct pinn_context {
+    pinn_status status; /* of the last call */
     error err;
     arena warning_memory;
     const char **warnings;

@@ -97,9 +97,10 @@ void ranks_leave(pinn_context *context) {
     if (!link)
         return;
     if (!link->plugin->has_ended()) {
-        error ignored = {{0}};
-        for (bool others_remain = true; others_remain;)
-            vote(link, STEP_LEAVE, PINN_OK, &others_remain, &ignored);
+        /* If the others are still at work, they learn what made this rank give up. */
+        bool has_failed = context->status == PINN_MACHINE_ERROR || context->status == PINN_INPUT_ERROR;
+        for (bool others_remain = true; others_remain; has_failed = false)
+            vote(link, STEP_LEAVE, has_failed ? context->status : PINN_OK, &others_remain, &context->err);
         link->plugin->close(&link->group);
     }
     memory_free(link);
