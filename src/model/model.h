@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "model/source.h"
 #include "nn/network.h"
 
@@ -64,7 +65,11 @@ typedef struct model {
 model *model_create(const problem_source *source);
 void model_free(model *target); /* takes NULL */
 
-/* A deep copy into `owner`. False without memory. */
+/* How many features the inputs give, before the Fourier ones. */
+int piece_input_features(const piece_network *net);
+
+/* Deep copies into `owner`. False without memory. */
+bool problem_source_copy(arena *owner, const problem_source *source, problem_source *copy);
 bool piece_copy(arena *owner, const piece *source, piece *copy);
 
 /* Both append a deep copy. False without memory. */
@@ -75,5 +80,9 @@ const model_array *model_find_array(const model *source, const char *name); /* o
 /* The file holds no time stamp and no folder name: equal models are equal bytes. */
 pinn_status model_save(const model *source, const char *path, error *err);
 pinn_status model_load(const char *path, model **loaded, error *err);
+
+/* The same in memory. `bytes` starts empty; `path` only names the file in messages. */
+pinn_status model_encode(const model *source, text *bytes, error *err);
+pinn_status model_decode(const char *path, const char *bytes, size_t length, model **decoded, error *err);
 
 #endif
