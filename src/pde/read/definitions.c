@@ -1,0 +1,151 @@
+/* What the declared names stand for. */
+#include <math.h>
+
+#include "pde/read/sections.h"
+
+static void read_range(reader *r, const symbol *named) {
+    const node *written = named->written;
+    if (written->kind == NODE_MAP)
+        written = reader_require(r, written, "range", "{range: [0, 1]}");
+    if (!written)
+        return;
+    if (written->kind == NODE_NULL || (written->kind == NODE_LIST && written->count != 2))
+        reader_fail(r, written->kind == NODE_NULL ? named->key : written,
+                    "the range of `%s` needs two limits; write for example [0, 1], with decimal points",
+                    named->name);
+    for (int i = 0; written->kind == NODE_LIST && i < written->count; i++) {
+        static const char *const infinities[] = {"inf", "-inf", "+inf",     ".inf", "-.inf",
+                                                 "∞",   "-∞",   "infinity", NULL};
+        if (name_position(infinities, written->items[i]->text) >= 0 &&
+            !reference_find(r, written->items[i]->text))
+            reader_fail(r, written->items[i],
+                        "a range must be finite; end it where the solution has settled");
+    }
+    const double *limits = translate_numbers(r, written, 2);
+    if (!limits)
+        return;
+    if (limits[0] >= limits[1])
+        reader_fail(r, written,
+                    "the interval [%.15g, %.15g] of `%s` is %s; the lower limit comes first, and must "
+                    "be below the upper",
+                    limits[0], limits[1], named->name, limits[0] == limits[1] ? "empty" : "reversed");
+    else if (!isnormal(limits[1] - limits[0]))
+        reader_fail(r, written,
+                    "the length of this interval is out of the range of numbers; change the units");
+    r->variables[named->index].lower = limits[0];
+    r->variables[named->index].upper = limits[1];
+}
+
+static double optional_constant(reader *r, const node *map, const char *key, double otherwise) {
+    const node *written = node_get(map, key);
+    return written ? translate_constant(r, written) : otherwise;
+}
+
+static void read_learned(reader *r, const symbol *named) {
+    const node *guess = reader_require(r, named->written, "guess", "{guess: 0.1, min: 0}");
+    if (!guess)
+        return;
+    learned_parameter *learned = &r->learned[named->index];
+    learned->guess = translate_constant(r, guess);
+    learned->lower = optional_constant(r, named->written, "min", -INFINITY);
+    learned->upper = optional_constant(r, named->written, "max", INFINITY);
+    if (learned->lower >= learned->upper)
+        reader_fail(r, named->written,
+                    "the interval from `min` to `max` is empty or reversed; put `min` below `max`");
+    else if (learned->guess < learned->lower || learned->guess > learned->upper)
+        reader_fail(r, guess, "the guess %g is outside the limits [%g, %g]; move it, or widen them",
+                    learned->guess, learned->lower, learned->upper);
+}
+
+static void resolve_all(reader *r, symbol_kind kind) {
+    for (int i = 0; i < r->names->symbol_count && reader_ok(r); i++) {
+        symbol *named = r->names->symbols[i];
+        if (named->kind != kind)
+            continue;
+        if (kind == SYMBOL_VARIABLE)
+            read_range(r, named);
+        else if (kind == SYMBOL_LEARNED)
+            read_learned(r, named);
+        else
+            reference_meaning(r, named, named->key);
+    }
+}
+
+void definitions_read_constants(reader *r) {
+    resolve_all(r, SYMBOL_VARIABLE);
+    resolve_all(r, SYMBOL_PARAMETER);
+    resolve_all(r, SYMBOL_LEARNED);
+}
+
+/* An expression in the unknown's own arguments. Only an ansatz may hold a field, which is its `net`. */
+static expr read_function(reader *r, const symbol *named, const node *written, const char *what) {
+    if (!written)
+        return EXPR_NONE;
+    expr e = translate_scalar_node(r, written);
+    usage used = value_usage(r, (value){1, &e}, written);
+    for (int i = 0; i < r->target->unknown_count; i++)
+        if (used.unknowns[i] && (!r->around.net || i != named->index))
+            reader_fail(r, written, "%s cannot hold the unknown `%s`; write it out in the variables", what,
+                        r->unknowns[i].name);
+    for (int i = 0; i < r->target->variable_count; i++)
+        if (used.variables[i] && inspect_argument_position(&r->unknowns[named->index], i) < 0)
+            reader_fail(r, written, "%s holds %s, which is no argument of `%s`; remove it, or add it to `of`",
+                        what, r->variables[i].name, named->name);
+    if (used.has_normal)
+        reader_fail(r, written, "%s cannot hold a normal; write it out in the variables", what);
+    if (r->around.net && !used.has_unknown)
+        reader_fail(r, written,
+                    "the ansatz does not hold `net`, so nothing could be learned; write for example "
+                    "x*(1 - x)*net");
+    return e;
+}
+
+static expr at_guesses(void *context, expr_pool *pool, expr e) {
+    const problem *source = context;
+    const expr_node *part = expr_get(pool, e);
+    return part->op == OP_SCALAR ? expr_constant(pool, source->learned[part->index].guess) : e;
+}
+
+static void read_details(reader *r, const symbol *named) {
+    unknown *function = &r->unknowns[named->index];
+    r->around.net = named;
+    function->ansatz = read_function(r, named, node_get(named->written, "ansatz"), "an ansatz");
+    r->around.net = NULL;
+    function->guess = read_function(r, named, node_get(named->written, "guess"), "a guess");
+    if (function->guess != EXPR_NONE)
+        function->guess = expr_rewrite(r->pool, function->guess, at_guesses, r->target);
+    const node *scale = node_get(named->written, "scale");
+    function->scale = scale ? translate_positive(r, scale) : NAN;
+    function->offset = optional_constant(r, named->written, "offset", NAN);
+}
+
+static void read_exact_of(reader *r, const char *name, const node *written) {
+    const symbol *named = reference_find(r, name);
+    if (named && named->kind == SYMBOL_UNKNOWN) {
+        r->unknowns[named->index].exact = read_function(r, named, written, "an exact solution");
+        r->names->exact_places[named->index] = reader_place(r, written);
+        return;
+    }
+    suggestion search = {.written = name};
+    for (int i = 0; i < r->target->unknown_count; i++)
+        suggestion_offer(&search, r->unknowns[i].name);
+    reader_fail(r, written->key, "`%s` is not an unknown; %s", name,
+                reader_suggest(r, &search, "`exact` takes only names from `unknowns`"));
+}
+
+static void read_exact(reader *r, const node *exact) {
+    if (exact->kind == NODE_TEXT && r->target->unknown_count == 1)
+        read_exact_of(r, r->unknowns[0].name, exact);
+    else if (reader_expect(r, exact, NODE_MAP, "{u: sin(pi*x)}"))
+        for (int i = 0; i < exact->count; i++)
+            read_exact_of(r, exact->items[i]->key->text, exact->items[i]);
+}
+
+void definitions_read_functions(reader *r, const node *root) {
+    resolve_all(r, SYMBOL_DEFINITION);
+    for (int i = 0; i < r->names->symbol_count && reader_ok(r); i++)
+        if (r->names->symbols[i]->kind == SYMBOL_UNKNOWN)
+            read_details(r, r->names->symbols[i]);
+    if (node_get(root, "exact") && reader_ok(r))
+        read_exact(r, node_get(root, "exact"));
+}

@@ -1,0 +1,148 @@
+#include "pde/problem.h"
+
+#include <string.h>
+
+#include "pde/read/layout.h"
+#include "pde/read/sections.h"
+
+static const char *const top_keys[] = {
+    "name",    "description", "domain",   "time",      "periodic",   "unknowns", "parameters",
+    "define",  "shapes",      "region",   "equations", "conditions", "data",     "exact",
+    "network", "sampling",    "training", "tolerance", "precision",  "seed",     NULL};
+
+static reader open_reader(problem *target, error *err) {
+    return (reader){.target = target, .pool = target->pool, .names = target->scope, .err = err};
+}
+
+static pinn_status close_reader(reader *r, const node *at) {
+    if (at)
+        reader_spend(r, at, 0);
+    reader_ok(r);
+    arena_free(&r->scratch);
+    return r->status;
+}
+
+static void copy_source(reader *r, const problem_source *given) {
+    problem_source *source = &r->target->source;
+    if (given->file.length > LIMIT_FILE_BYTES) {
+        reader_fail_in(r, &given->file, (source_place){0, 0},
+                       "the file is larger than the limit of %d MiB; put measured values under `data`",
+                       LIMIT_FILE_BYTES >> 20);
+        return;
+    }
+    source->file = layout_copy(&given->file, &r->target->memory);
+    if (reader_ok(r) && strlen(source->file.contents) != source->file.length)
+        reader_fail_in(r, &source->file, (source_place){0, 0},
+                       "the file holds a NUL byte, so it is not UTF-8 text; save it as UTF-8");
+    for (int i = 0; i < given->override_count; i++) {
+        const char *copy = reader_keep(r, given->overrides[i]);
+        ARRAY_APPEND(&r->target->memory, source->overrides, source->override_count, &copy);
+    }
+}
+
+static const node *read_document(reader *r) {
+    const problem_source *source = &r->target->source;
+    node *root = reader_ok(r) ? document_read(r, &source->file, 0) : NULL;
+    if (root && root->kind != NODE_MAP)
+        reader_fail_in(r, &source->file, root->kind == NODE_NULL ? (source_place){1, 1} : root->place,
+                       "%s; a problem needs the keys `domain`, `unknowns` and `equations`",
+                       root->kind == NODE_NULL ? "the file is empty" : "this is no map of keys");
+    for (int i = 0; root && i < source->override_count && reader_ok(r); i++)
+        document_override(r, root, top_keys, source->overrides[i]);
+    return root && reader_expect_keys(r, root, top_keys, "domain: {x: [0, 1]}") ? root : NULL;
+}
+
+static const char *stem_of(reader *r, const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    return length > 0 ? reader_string(r, &r->target->memory, name, length) : "problem";
+}
+
+static void read_titles(reader *r, const node *root) {
+    const node *name = node_get(root, "name");
+    const node *description = node_get(root, "description");
+    if (name && reader_expect(r, name, NODE_TEXT, "heat") &&
+        (strpbrk(name->text, "\n\r") || name->text[strspn(name->text, ". ")] == '\0'))
+        reader_fail(r, name, "this cannot name a run's folder; give a few words on one line");
+    if (description)
+        reader_expect(r, description, NODE_TEXT, "\"A cooling rod.\"");
+    r->target->name = name ? reader_keep(r, name->text) : stem_of(r, r->target->source.file.name);
+    r->target->description = description ? reader_keep(r, description->text) : "";
+}
+
+static void read_sections(reader *r, const node *root, const problem_source *given) {
+    read_titles(r, root);
+    declarations_read(r, root);
+    definitions_read_constants(r);
+    if (reader_ok(r))
+        shapes_read(r, root);
+    definitions_read_functions(r, root);
+    if (reader_ok(r))
+        statements_read(r, root);
+    if (reader_ok(r))
+        settings_read(r, root);
+    measurements_read(r, root, given);
+}
+
+pinn_status problem_read(const problem_source *source, problem **read, error *err) {
+    *read = NULL;
+    problem *target = memory_allocate(1, sizeof *target);
+    if (!target)
+        return error_no_memory(err);
+    target->pool = expr_pool_create();
+    target->scope = ARENA_NEW(&target->memory, scope, 1);
+    if (!target->pool || !target->scope) {
+        problem_free(target);
+        return error_no_memory(err);
+    }
+    reader r = open_reader(target, err);
+    copy_source(&r, source);
+    const node *root = read_document(&r);
+    if (root)
+        read_sections(&r, root, source);
+    pinn_status status = close_reader(&r, root);
+    if (status == PINN_OK)
+        *read = target;
+    else
+        problem_free(target);
+    return status;
+}
+
+void problem_free(problem *target) {
+    if (!target)
+        return;
+    expr_pool_free(target->pool);
+    arena_free(&target->memory);
+    memory_free(target);
+}
+
+pinn_status problem_parse_expression(problem *target, const char *written, expr *parsed, error *err) {
+    source_file file = {"<expression>", written, strlen(written)};
+    node scalar = {.kind = NODE_TEXT, .file = &file, .place = {1, 1}, .text = written, .size = file.length};
+    reader r = open_reader(target, err);
+    sentence whole;
+    *parsed = EXPR_ZERO;
+    if (file.length > LIMIT_FILE_BYTES)
+        reader_fail(&r, &scalar, "the expression is longer than the limit of %d MiB; shorten it",
+                    LIMIT_FILE_BYTES >> 20);
+    if (syntax_parse_sentence(&r, &scalar, false, &whole)) {
+        value v = translate(&r, whole.left);
+        substitution at = clause_at(&r, whole.at, true);
+        *parsed = value_expect_scalar(&r, value_substitute(&r, v, at.count, at.from, at.to), whole.left);
+        if (inspect_usage(target, 1, parsed).has_normal)
+            reader_fail(&r, &scalar,
+                        "a normal has no meaning here; write integral(... on boundary), or add an `at` "
+                        "that names one face of the box");
+    }
+    return close_reader(&r, &scalar);
+}
+
+expr problem_field(const problem *source, int k) {
+    const unknown *function = &source->unknowns[k];
+    expr arguments[LIMIT_VARIABLES];
+    for (int i = 0; i < function->argument_count; i++)
+        arguments[i] = expr_variable(source->pool, function->arguments[i]);
+    return expr_field(source->pool, k, function->argument_count, arguments, NULL);
+}

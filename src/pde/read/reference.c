@@ -1,0 +1,238 @@
+/* What a name means. */
+#include <math.h>
+#include <string.h>
+
+#include "pde/read/translate.h"
+
+static bool is_net(const reader *r, const char *name) {
+    return r->around.net && strcmp(name, "net") == 0;
+}
+
+symbol *reference_find(const reader *r, const char *name) {
+    if (is_net(r, name))
+        name = r->around.net->name;
+    return name_table_find(&r->names->names, name, strlen(name));
+}
+
+static void check_parameter(reader *r, const symbol *named, value meaning) {
+    usage used = value_usage(r, meaning, named->written);
+    bool varies = used.has_unknown || used.has_normal;
+    for (int i = 0; i < r->names->domain_count; i++)
+        varies |= used.variables[i];
+    if (varies)
+        reader_fail(r, named->written, "the parameter `%s` is not constant; move it under `define`",
+                    named->name);
+    for (int i = 0; i < meaning.count; i++) {
+        double number = 0;
+        if (expr_is_constant(r->pool, meaning.items[i], &number) && !isfinite(number))
+            reader_fail(r, named->written,
+                        "`%s` is not finite; look for a division by zero or a negative root", named->name);
+    }
+}
+
+static void resolve(reader *r, symbol *named) {
+    if (named->is_being_resolved) {
+        reader_fail(r, named->key, "`%s` is defined through itself; break the circle", named->name);
+        return;
+    }
+    struct surroundings outer = r->around;
+    r->around = (struct surroundings){0};
+    named->is_being_resolved = true;
+    value meaning = translate_node(r, named->written);
+    named->is_being_resolved = false;
+    if (named->kind == SYMBOL_PARAMETER)
+        check_parameter(r, named, meaning);
+    named->jumps = r->around.jumps;
+    named->meaning = value_vector(
+        meaning.count, arena_copy(&r->target->memory, meaning.items, (size_t)meaning.count, sizeof(expr)));
+    r->around = outer;
+}
+
+static value group_as_vector(reader *r, const symbol *group, const node *at) {
+    if (r->around.running)
+        reader_fail(r, at, "`%s` and `%s` differ in count; sum over each on its own", group->name,
+                    r->around.running->group->name);
+    expr *items = value_allocate(r, group->count);
+    for (int i = 0; items && i < group->count; i++)
+        items[i] = expr_variable(r->pool, group->index + i);
+    return value_vector(group->count, items);
+}
+
+value reference_meaning(reader *r, symbol *named, const node *at) {
+    int index = subscript_variable(r, named);
+    if (index >= 0)
+        return value_scalar(r, expr_variable(r->pool, index));
+    if (named->kind == SYMBOL_GROUP)
+        return group_as_vector(r, named, at);
+    if (named->kind == SYMBOL_UNKNOWN)
+        return value_scalar(r, problem_field(r->target, named->index));
+    if (named->kind == SYMBOL_LEARNED)
+        return value_scalar(r, expr_leaf(r->pool, OP_SCALAR, named->index));
+    if (named->meaning.count == 0)
+        resolve(r, named);
+    calculus_note_jumps(r, named->jumps);
+    return value_vector(named->meaning.count, named->meaning.items);
+}
+
+static const binding *find_binding(const reader *r, const char *name) {
+    const binding *bound = r->around.bindings;
+    while (bound && strcmp(bound->name, name) != 0)
+        bound = bound->outer;
+    return bound;
+}
+
+/* The space variable of a name such as n_x, or -1. */
+static int normal_component(reader *r, const char *name) {
+    const symbol *n = reference_find(r, "n");
+    if (strncmp(name, "n_", 2) != 0 || (n && n->kind == SYMBOL_UNKNOWN))
+        return -1;
+    int index = subscript_variable(r, reference_find(r, name + 2));
+    return index >= 0 && r->target->variables[index].role == VARIABLE_SPACE ? index : -1;
+}
+
+static const char *advice_on_subscript(reader *r, const char *name) {
+    const char *mark = strrchr(name, '_');
+    const symbol *base = mark ? name_table_find(&r->names->names, name, (size_t)(mark - name)) : NULL;
+    if (!base || base->kind != SYMBOL_UNKNOWN)
+        return NULL;
+    const unknown *function = &r->target->unknowns[base->index];
+    text advice = {0};
+    text_printf(&advice, "a subscript of `%s` is made of its variables: ", base->name);
+    for (int i = 0; i < function->argument_count && i < 8; i++)
+        text_printf(&advice, "%s%s", i > 0 ? ", " : "", r->target->variables[function->arguments[i]].name);
+    if (strcmp(mark, "_n") == 0)
+        text_printf(&advice, "; along the normal, write dn(%s)", base->name);
+    return reader_take(r, &advice);
+}
+
+/* For xy or uu_x, where a product was meant. */
+static const char *advice_on_product(reader *r, const char *name) {
+    subscript reading;
+    for (size_t length = 1; name[length] && length < 32; length++) {
+        const char *rest = name + length;
+        bool starts_well =
+            name_table_find(&r->names->names, name, length) || (length == 2 && !strncmp(name, "pi", 2));
+        if (starts_well && (reference_find(r, rest) || subscript_read(r, rest, &reading))) {
+            text advice = {0};
+            text_printf(&advice, "for a product, write `%.*s*%s`", (int)length, name, rest);
+            return reader_take(r, &advice);
+        }
+    }
+    return NULL;
+}
+
+static const char *advice_on_name(reader *r, const syntax *name) {
+    if (strcmp(name->name, "net") == 0)
+        return "it has a meaning only in an `ansatz`";
+    if (strcmp(name->name, "e") == 0)
+        return "write exp(x) for a power of Euler's number, or declare it under `parameters`";
+    if (builtin_find(name->name))
+        return "a function takes its arguments in parentheses";
+    suggestion search = {.written = name->name};
+    for (int i = 0; i < r->names->symbol_count; i++)
+        suggestion_offer(&search, r->names->symbols[i]->name);
+    suggestion_offer(&search, "pi");
+    if (name->kind == SYNTAX_CALL)
+        builtin_offer_names(&search);
+    const char *advice = search.nearest && strlen(name->name) > 3 ? NULL : advice_on_subscript(r, name->name);
+    if (!advice && (!search.nearest || strlen(name->name) <= 2))
+        advice = advice_on_product(r, name->name);
+    return advice ? advice : reader_suggest(r, &search, "declare it under `parameters` or `define`");
+}
+
+static value translate_subscript(reader *r, const syntax *name, const subscript *reading) {
+    const symbol *base = reading->base;
+    if (reading->is_ambiguous)
+        syntax_fail(r, name, "`%s` can be read in two ways; write d(%s, ...) with each variable", name->name,
+                    base->name);
+    else if (reading->order > CHANNEL_MAX_ORDER)
+        syntax_fail(r, name,
+                    "the order of this derivative is above the limit of %d; make a lower one an unknown",
+                    CHANNEL_MAX_ORDER);
+    value v = reference_meaning(r, reading->base, name->origin);
+    for (int i = 0; i < reading->order && reader_ok(r); i++) {
+        int index = reading->variables[i];
+        if (base->kind == SYMBOL_UNKNOWN &&
+            inspect_argument_position(&r->target->unknowns[base->index], index) < 0)
+            syntax_fail(r, name, "`%s` is not a function of %s; add %s to its arguments, or remove the term",
+                        base->name, r->target->variables[index].name, r->target->variables[index].name);
+        v = calculus_differentiate(r, v, index, name);
+    }
+    return v;
+}
+
+static value look_up(reader *r, const syntax *name, const symbol **called) {
+    const binding *bound = find_binding(r, name->name);
+    if (bound)
+        return value_scalar(r, bound->bound);
+    symbol *named = reference_find(r, name->name);
+    if (named) {
+        if (named->kind == SYMBOL_UNKNOWN || named->kind == SYMBOL_DEFINITION)
+            *called = named;
+        return reference_meaning(r, named, name->origin);
+    }
+    if (strcmp(name->name, "pi") == 0 || strcmp(name->name, "π") == 0)
+        return value_scalar(r, expr_constant(r->pool, M_PI));
+    int component = normal_component(r, name->name);
+    if (component >= 0)
+        return value_scalar(r, expr_variable(r->pool, r->target->variable_count + component));
+    subscript reading;
+    if (subscript_read(r, name->name, &reading)) {
+        *called = reading.base;
+        return translate_subscript(r, name, &reading);
+    }
+    if (reader_spend(r, name->origin, 0))
+        syntax_fail(r, name, "unknown name `%s`; %s", name->name, advice_on_name(r, name));
+    return value_vector(0, NULL);
+}
+
+value reference_translate(reader *r, const syntax *name, const symbol **called) {
+    *called = NULL;
+    value v = look_up(r, name, called);
+    if (r->around.net && *called && (*called)->kind == SYMBOL_UNKNOWN && strncmp(name->name, "net", 3) != 0)
+        syntax_fail(r, name, "an ansatz cannot hold an unknown; write `net` for the network's output");
+    return reference_apply_primes(r, v, *called, name);
+}
+
+/* The only variable of the domain that `v` depends on, or -1. */
+static int only_variable(reader *r, value v, const syntax *at) {
+    if (r->names->domain_count == 1)
+        return 0;
+    usage used = value_usage(r, v, at->origin);
+    int only = -1;
+    for (int i = 0; i < r->names->domain_count; i++) {
+        if (used.variables[i] && only >= 0)
+            return -1;
+        only = used.variables[i] ? i : only;
+    }
+    return only;
+}
+
+value reference_apply_primes(reader *r, value v, const symbol *named, const syntax *written) {
+    if (written->primes == 0)
+        return v;
+    int index = only_variable(r, v, written);
+    if (index < 0 || (!named && written->kind != SYNTAX_PRIMED))
+        syntax_fail(r, written,
+                    "a prime needs a function of one variable; name the variable, as in u_x or d(u, x)");
+    for (int i = 0; i < written->primes && reader_ok(r); i++)
+        v = calculus_differentiate(r, v, index, written);
+    return v;
+}
+
+int reference_variable(reader *r, const syntax *name) {
+    bool is_name = name->kind != SYNTAX_CALL && name->primes == 0;
+    const binding *bound = is_name ? find_binding(r, name->name) : NULL;
+    if (bound)
+        return expr_get(r->pool, bound->bound)->index;
+    int index = is_name ? subscript_variable(r, reference_find(r, name->name)) : -1;
+    if (index >= 0)
+        return index;
+    suggestion search = {.written = name->name};
+    for (int i = 0; i < r->target->variable_count; i++)
+        suggestion_offer(&search, r->target->variables[i].name);
+    syntax_fail(r, name, "`%s` is not a variable; %s",
+                *name->name && is_name ? name->name : syntax_text(r, name),
+                reader_suggest(r, &search, "name one from `domain`"));
+    return -1;
+}

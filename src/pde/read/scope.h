@@ -1,0 +1,65 @@
+/* What a problem keeps of its file beyond problem.h: the names, and what the checks need to know. */
+#ifndef PINN_PDE_READ_SCOPE_H
+#define PINN_PDE_READ_SCOPE_H
+
+#include "pde/read/document.h"
+#include "pde/read/limits.h"
+#include "pde/read/names.h"
+
+/* A scalar is a vector of one. */
+typedef struct value {
+    int count;
+    const expr *items;
+} value;
+
+/* `operand` was differentiated in `variable`, and holds a choice that depends on it. */
+typedef struct possible_jump {
+    expr operand;
+    int variable;
+} possible_jump;
+
+typedef struct jump_list {
+    int count;
+    const possible_jump *items;
+} jump_list;
+
+typedef enum symbol_kind {
+    SYMBOL_VARIABLE,
+    SYMBOL_GROUP, /* x, for x1 to xN */
+    SYMBOL_UNKNOWN,
+    SYMBOL_LEARNED,
+    SYMBOL_PARAMETER,
+    SYMBOL_DEFINITION
+} symbol_kind;
+
+typedef struct symbol {
+    const char *name;
+    symbol_kind kind;
+    int index; /* of the variable, unknown or learned parameter; of a group's first variable */
+    int count; /* of a group */
+    source_place place;
+    const node *key, *written; /* only while the file is being read */
+    bool is_being_resolved;
+    value meaning; /* of a parameter or definition, once it is resolved */
+    jump_list jumps;
+} symbol;
+
+typedef struct scope {
+    name_table names;
+    int symbol_count;
+    symbol **symbols;
+    int domain_count; /* the variables that are not of a family */
+    size_t longest_variable_name;
+    name_table shapes; /* to a named_shape */
+    source_place exact_places[LIMIT_UNKNOWNS];
+    int checked_count;
+    const jump_list *jumps; /* [checked_count]: for each equation and condition */
+} scope;
+
+typedef struct named_shape {
+    const node *written; /* only while the file is being read */
+    bool is_being_resolved;
+    int index; /* -1 until it is resolved */
+} named_shape;
+
+#endif

@@ -1,0 +1,242 @@
+/* `equations` and `conditions`. */
+#include <math.h>
+#include <string.h>
+
+#include "pde/read/sections.h"
+#include "pde/read/utf8.h"
+
+/* A statement on its way, with its sides still vectors. */
+typedef struct draft {
+    statement common;
+    const node *written;
+    sentence parsed;
+    value left, right;
+    substitution at;
+} draft;
+
+/* The arguments that the fields of one statement give to each variable. */
+typedef struct argument_survey {
+    const problem *source;
+    double *constant; /* [variable]: NaN while there is none */
+    bool *is_mixed;   /* [variable]: it has two different arguments, or one that is no constant */
+    const expr_node *earlier[LIMIT_UNKNOWNS];
+    bool has_two_points;
+} argument_survey;
+
+void statements_add(reader *r, const statement *added, const node *at) {
+    if (r->target->statement_count == LIMIT_STATEMENTS)
+        reader_fail(r, at, "there are more statements than the limit of %d; put measured values under `data`",
+                    LIMIT_STATEMENTS);
+    if (reader_ok(r))
+        ARRAY_APPEND(&r->target->memory, r->target->statements, r->target->statement_count, added);
+}
+
+static const char *on_one_line(reader *r, const char *at) {
+    text line = {0};
+    bool is_after_space = false;
+    while (*at) {
+        const char *start = at;
+        bool is_space = utf8_is_space(utf8_next(&at));
+        if (!is_space && is_after_space && line.length > 0)
+            text_append(&line, " ", 1);
+        if (!is_space)
+            text_append(&line, start, (size_t)(at - start));
+        is_after_space = is_space;
+    }
+    return reader_keep(r, reader_take(r, &line));
+}
+
+static void note_arguments(void *context, expr e, const expr_node *field) {
+    (void)e;
+    argument_survey *survey = context;
+    if (field->op != OP_FIELD)
+        return;
+    const expr_node *earlier = survey->earlier[field->index];
+    survey->earlier[field->index] = field;
+    for (int i = 0; i < field->operand_count; i++) {
+        int index = survey->source->unknowns[field->index].arguments[i];
+        double number = 0;
+        survey->has_two_points |= earlier && earlier->operands[i] != field->operands[i];
+        if (!expr_is_constant(survey->source->pool, field->operands[i], &number) ||
+            (!isnan(survey->constant[index]) && survey->constant[index] != number))
+            survey->is_mixed[index] = true;
+        survey->constant[index] = number;
+    }
+}
+
+static bool survey_arguments(reader *r, const expr *sides, argument_survey *survey) {
+    int count = r->target->variable_count;
+    *survey = (argument_survey){.source = r->target};
+    survey->constant = READER_NEW(r, &r->target->memory, double, count);
+    survey->is_mixed = READER_NEW(r, &r->scratch, bool, count);
+    if (!survey->constant || !survey->is_mixed)
+        return false;
+    for (int i = 0; i < count; i++)
+        survey->constant[i] = NAN;
+    expr_walk(r->pool, 2, sides, note_arguments, survey);
+    return true;
+}
+
+static void fill_set(reader *r, const draft *d, const usage *used, argument_survey *survey, point_set *set) {
+    const problem *target = r->target;
+    bool *is_free = READER_NEW(r, &r->target->memory, bool, target->variable_count);
+    if (!is_free)
+        return;
+    double *pinned = survey->constant;
+    for (int i = 0; i < target->variable_count; i++) {
+        is_free[i] = used->variables[i] ||
+                     (set->boundary != SET_INTERIOR && target->variables[i].role == VARIABLE_SPACE);
+        if (is_free[i] || survey->is_mixed[i])
+            pinned[i] = NAN;
+    }
+    for (int i = 0; i < d->at.count; i++) {
+        int index = expr_get(r->pool, d->at.from[i])->index;
+        double number = 0;
+        if (index < target->variable_count && expr_is_constant(r->pool, d->at.to[i], &number))
+            pinned[index] = number;
+    }
+    set->is_free = is_free;
+    set->pinned = pinned;
+}
+
+static void add_component(reader *r, const draft *d, statement made) {
+    expr parts[] = {made.left, made.right, made.set.where};
+    usage used = value_usage(r, (value){3, parts}, d->written);
+    argument_survey survey;
+    if (!survey_arguments(r, parts, &survey))
+        return;
+    if (!used.has_unknown && !used.has_learned)
+        reader_fail(r, d->written, "this statement mentions no unknown; %s",
+                    d->written->key ? "remove it"
+                                    : "remove it, or put it in quotes if a comma has cut it off");
+    if (used.has_normal && made.set.boundary == SET_INTERIOR)
+        reader_fail(r, d->written,
+                    "a normal has no meaning here; add `on boundary`, or an `at` that names one "
+                    "face of the box");
+    if (r->around.swapped && !survey.has_two_points)
+        syntax_fail(r, r->around.swapped,
+                    "the arguments of `%s` are out of order; write them in the order of "
+                    "`domain`",
+                    syntax_text(r, r->around.swapped));
+    fill_set(r, d, &used, &survey, &made.set);
+    statements_add(r, &made, d->written);
+    ARRAY_APPEND(&r->target->memory, r->names->jumps, r->names->checked_count, &r->around.jumps);
+}
+
+static bool is_zero(value v) {
+    return v.count == 1 && v.items[0] == EXPR_ZERO;
+}
+
+static void add_components(reader *r, const draft *d) {
+    int count = d->left.count > d->right.count ? d->left.count : d->right.count;
+    if (d->left.count != d->right.count && !is_zero(d->left) && !is_zero(d->right))
+        syntax_fail(r, d->parsed.right,
+                    "the left side has %d components and the right side %d; give both the same",
+                    d->left.count, d->right.count);
+    int before = r->target->statement_count;
+    for (int i = 0; i < count && reader_ok(r); i++) {
+        statement made = d->common;
+        made.left = d->left.items[i % d->left.count];
+        made.right = d->right.items[i % d->right.count];
+        if (count > 1 && reader_spend(r, d->written, strlen(made.name)))
+            made.name = arena_format(&r->target->memory, "%s [%d]", made.name, i + 1);
+        if (made.left != made.right)
+            add_component(r, d, made);
+    }
+    if (r->target->statement_count == before)
+        reader_fail(r, d->written,
+                    "both sides are the same, so this statement says nothing of any unknown; "
+                    "remove it");
+}
+
+/* `on boundary at x = 0` names a face twice. */
+static void settle_boundary(reader *r, draft *d) {
+    const problem *target = r->target;
+    for (int i = 0; i < d->at.count && d->common.set.boundary != SET_INTERIOR; i++) {
+        int index = expr_get(r->pool, d->at.from[i])->index;
+        double number = 0;
+        if (target->variables[index].role != VARIABLE_SPACE)
+            continue;
+        if (d->common.set.boundary > SHAPE_DOMAIN_BOX || !expr_is_constant(r->pool, d->at.to[i], &number) ||
+            inspect_end(&target->variables[index], number) == 0)
+            syntax_fail(r, d->parsed.at,
+                        "`at` cannot fix a space variable `on` a boundary; choose the part with "
+                        "`where`");
+        d->common.set.boundary = SET_INTERIOR;
+        d->at = clause_at(r, d->parsed.at, true);
+    }
+    if (d->common.set.boundary != SET_INTERIOR && target->space_count == 0)
+        syntax_fail(r, d->parsed.on,
+                    "`boundary` is the boundary in space, and this problem has only time, so "
+                    "there are no points; write u(0) = ..., or say `time: none`");
+}
+
+static value substituted(reader *r, const draft *d, value v) {
+    return value_substitute(r, v, d->at.count, d->at.from, d->at.to);
+}
+
+static void translate_draft(reader *r, draft *d) {
+    r->around = (struct surroundings){0};
+    d->left = translate(r, d->parsed.left);
+    d->right = translate(r, d->parsed.right);
+    point_set *set = &d->common.set;
+    set->boundary = d->parsed.on ? clause_on(r, d->parsed.on) : SET_INTERIOR;
+    set->where = d->parsed.where ? clause_where(r, d->parsed.where) : EXPR_ONE;
+    d->at = clause_at(r, d->parsed.at, set->boundary == SET_INTERIOR);
+    settle_boundary(r, d);
+    d->left = substituted(r, d, d->left);
+    d->right = substituted(r, d, d->right);
+    set->where = substituted(r, d, (value){1, &set->where}).items[0];
+    if (d->parsed.where && set->where == EXPR_ZERO)
+        syntax_fail(r, d->parsed.where,
+                    "this condition never holds, so the statement selects no points; correct it");
+    usage used = value_usage(r, (value){1, &set->where}, d->written);
+    if (used.has_unknown || used.has_learned)
+        reader_fail(r, d->written,
+                    "through `at`, `where` depends on what is still to be learned; use if(...)");
+}
+
+static void read_options(reader *r, const node *item, draft *d) {
+    static const char *const keys[] = {"name", "equation", "weight", "points", NULL};
+    static const char example[] = "{name: inlet, equation: u = 1 at x = 0, weight: 10}";
+    if (item->count == 1 && item->items[0]->kind == NODE_TEXT && strchr(item->items[0]->text, '=') &&
+        !node_get(item, "equation"))
+        reader_fail(r, item, "a colon has made this statement a map; remove it, or write %s", example);
+    reader_expect_keys(r, item, keys, example);
+    d->written = reader_require(r, item, "equation", example);
+    const node *name = node_get(item, "name");
+    if (name && reader_expect(r, name, NODE_TEXT, "inlet"))
+        d->common.name = on_one_line(r, name->text);
+    if (node_get(item, "weight"))
+        d->common.weight = translate_positive(r, node_get(item, "weight"));
+    if (node_get(item, "points"))
+        d->common.points = translate_count(r, node_get(item, "points"), LIMIT_COUNT);
+}
+
+static void read_statement(reader *r, const node *item, statement_kind kind) {
+    draft d = {.common = {.kind = kind, .weight = 1}, .written = item};
+    if (item->kind == NODE_MAP)
+        read_options(r, item, &d);
+    if (!d.written || !syntax_parse_sentence(r, d.written, true, &d.parsed))
+        return;
+    d.common.text = on_one_line(r, d.written->text);
+    d.common.name = d.common.name ? d.common.name : d.common.text;
+    d.common.place = reader_place(r, d.written);
+    translate_draft(r, &d);
+    if (reader_ok(r))
+        add_components(r, &d);
+}
+
+static void read_list(reader *r, const node *list, statement_kind kind) {
+    for (int i = 0; i < node_length(list) && reader_ok(r); i++)
+        if (node_at(list, i)->kind != NODE_NULL)
+            read_statement(r, node_at(list, i), kind);
+}
+
+void statements_read(reader *r, const node *root) {
+    const node *equations = reader_require(r, root, "equations", "`equations: [u_t = u_xx]`");
+    read_list(r, equations, STATEMENT_EQUATION);
+    if (equations && r->target->statement_count == 0)
+        reader_fail(r, equations, "there is no equation; write for example `- u_t = u_xx`");
+    read_list(r, node_get(root, "conditions"), STATEMENT_CONDITION);
+}
