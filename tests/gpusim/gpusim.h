@@ -23,7 +23,7 @@ typedef struct gpusim_counters {
     int64_t bytes_to_device, bytes_to_host;
     int64_t injected_failures;
     int64_t live_allocations; /* now, not a total */
-    int64_t live_objects;     /* now: context references, streams, events, modules, graphs and handles */
+    int64_t live_objects;     /* now: context references, streams, modules, graphs and handles */
 } gpusim_counters;
 
 typedef enum gpusim_order { GPUSIM_FORWARD, GPUSIM_REVERSED, GPUSIM_SHUFFLED } gpusim_order;
