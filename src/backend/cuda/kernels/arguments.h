@@ -1,0 +1,167 @@
+/* Each kernel takes one of these structs, so the host and the device cannot disagree about its
+ * arguments. Every pointer is to device memory; a void one is to numbers of the term's precision.
+ * Compiles as C11 and as CUDA. */
+#ifndef PINN_BACKEND_CUDA_KERNELS_ARGUMENTS_H
+#define PINN_BACKEND_CUDA_KERNELS_ARGUMENTS_H
+
+#include "backend/adam.h"
+#include "sampling/sampler.h"
+
+enum { BLOCK_THREADS = 128, MAX_SUM_THREADS = 512, MAX_CHECK_BLOCKS = 64 };
+
+/* body.cuh */
+
+/* Where a probe's rows start, and how many there are. Channel c of neuron j is row j*channels + c. */
+typedef struct probe_rows {
+    uint32_t features, feature_count;
+    uint32_t results;
+    uint32_t seeds, seed_count; /* the derivatives with respect to the results; none for a frozen probe */
+    uint32_t biases;            /* of the last layer: in the parameters, or if frozen, in the constants */
+} probe_rows;
+
+/* A body's scratch is rows of `stride` numbers, one for each point. The points from `count` on are
+ * padding, and are treated as refused. */
+typedef struct body_view {
+    uint32_t count, stride;
+    double *rows;
+    void *network_rows;
+    const probe_rows *probes;
+    const double *constants, *parameters, *tangent;
+} body_view;
+
+typedef struct place_arguments {
+    body_view body;
+    sampler points;
+    const double *table;
+    uint64_t table_rows;
+    const uint64_t *indices; /* of the whole job, or NULL */
+    uint64_t first, chunk_start;
+    const uint64_t *step; /* of Adam, or NULL */
+    uint64_t batch_stride, batch_period;
+    int feeds; /* whether to go on to the networks' inputs */
+} place_arguments;
+
+/* An integral's point q is node q % node_count of the outer point q / node_count. */
+typedef struct gather_arguments {
+    body_view body;
+    const double *outer_rows, *nodes;
+    uint32_t outer_stride, node_count;
+} gather_arguments;
+
+/* From 0 up, `wanted` is the one output to differentiate. */
+enum { WANT_VALUES = -2, WANT_GRADIENT = -1 };
+
+typedef struct respond_arguments {
+    body_view body;
+    int wanted;
+    uint32_t node_count;
+    const double *weights;        /* [output], or NULL */
+    const double *outer_adjoints; /* [outer point], for an integral */
+    double *results;              /* results[output*leading + point], or NULL */
+    uint64_t leading;
+} respond_arguments;
+
+/* layer.cuh */
+
+typedef struct layer_arguments {
+    uint32_t stride;
+    const void *sums; /* the layer's product, without its biases */
+    const void *biases, *bias_tangents, *coefficients;
+    void *activations;
+    void *derivatives; /* changed in place: tangents on the way forward, adjoints on the way back */
+} layer_arguments;
+
+/* derivatives.cuh */
+
+/* The parameters that lead into a neuron, counted from the network's first. */
+typedef struct neuron {
+    uint32_t weights, bias;
+    uint32_t first_input, input_count; /* among the features, and then the hidden neurons */
+} neuron;
+
+/* A network after its reverse pass. */
+typedef struct network_view {
+    uint32_t stride, channel_count, neuron_count;
+    const neuron *neurons;
+    const void *inputs, *adjoints;
+    uint64_t offset; /* in the parameter vector */
+} network_view;
+
+/* Rows of a body that add up to its losses, and then to the derivatives of its scalars. */
+typedef struct tally_view {
+    uint32_t stride, loss_count, scalar_count;
+    const double *rows;
+    const uint32_t *scalars; /* their places in the parameter vector */
+} tally_view;
+
+typedef struct collect_arguments {
+    network_view net;
+    const void *slabs; /* the weights' gradient, in parts that are `slab_size` apart */
+    uint32_t slab_count, slab_size;
+    tally_view tallies;
+    double *losses, *gradient;
+} collect_arguments;
+
+typedef struct jacobian_arguments {
+    network_view net;
+    uint32_t row_count, node_count;
+    double *matrix;
+    uint64_t leading;
+} jacobian_arguments;
+
+/* vectors.cuh */
+
+typedef struct combine_arguments {
+    uint64_t count;
+    double a, b;
+    const double *x;
+    double *y;
+} combine_arguments;
+
+typedef struct narrow_arguments {
+    uint64_t count;
+    const double *source;
+    float *target;
+} narrow_arguments;
+
+typedef struct copy_arguments {
+    uint64_t rows, columns, source_leading, target_leading;
+    const double *source; /* NULL for zeros */
+    double *target;
+    int is_upper; /* zeros go below the diagonal, and `shift` is added to it */
+    double shift;
+} copy_arguments;
+
+/* Run i, of `length` numbers, is summed into sums[i], or added to it. */
+typedef struct sum_arguments {
+    uint32_t length;
+    int adds;
+    const double *runs;
+    double *sums;
+} sum_arguments;
+
+typedef struct diagonal_arguments {
+    uint64_t size;
+    const double *matrix;
+    int *info; /* becomes 1 if an entry of the diagonal is not positive and finite */
+} diagonal_arguments;
+
+/* What changes from one step of Adam to the next, where a replayed graph can see it. */
+typedef struct adam_state {
+    uint64_t step;
+    uint64_t history_rows;
+    adam_step shared;
+    double faults[MAX_CHECK_BLOCKS]; /* how many numbers each block found not to be finite */
+} adam_state;
+
+typedef struct adam_arguments {
+    adam_state *state;
+    uint64_t count, total_steps;
+    uint32_t check_blocks, loss_count, bounded_count;
+    double learning_rate, final_learning_rate, beta1, beta2, epsilon;
+    const double *gradient, *losses, *lower, *upper;
+    double *parameters, *moments;
+    double *history; /* [step][loss], or NULL */
+} adam_arguments;
+
+#endif

@@ -1,0 +1,95 @@
+/* Kernels on vectors and matrices in f64, which are the same for every problem. */
+#include "backend/cuda/kernels/threads.cuh"
+
+KERNEL(BLOCK_THREADS) combine(combine_arguments call) {
+    for (uint64_t i = thread_number(); i < call.count; i += thread_count()) {
+        double from_x = call.a == 0 ? 0 : call.a * call.x[i];
+        call.y[i] = call.b == 0 ? from_x : from_x + call.b * call.y[i];
+    }
+}
+
+KERNEL(BLOCK_THREADS) narrow(narrow_arguments call) {
+    for (uint64_t i = thread_number(); i < call.count; i += thread_count())
+        call.target[i] = (float)call.source[i];
+}
+
+KERNEL(BLOCK_THREADS) copy_matrix(copy_arguments call) {
+    for (uint64_t column = blockIdx.y; column < call.columns; column += gridDim.y)
+        for (uint64_t row = thread_number(); row < call.rows; row += thread_count()) {
+            bool is_zero = !call.source || (call.is_upper && row > column);
+            double value = is_zero ? 0 : call.source[column * call.source_leading + row];
+            if (call.is_upper && row == column)
+                value += call.shift;
+            call.target[column * call.target_leading + row] = value;
+        }
+}
+
+/* A block for each run. */
+KERNEL(MAX_SUM_THREADS) sum_runs(sum_arguments call) {
+    double sum = block_sum(share_of(call.runs + (uint64_t)blockIdx.x * call.length, call.length));
+    if (threadIdx.x == 0)
+        call.sums[blockIdx.x] = call.adds ? call.sums[blockIdx.x] + sum : sum;
+}
+
+/* One block. */
+KERNEL(MAX_SUM_THREADS) check_diagonal(diagonal_arguments call) {
+    double faults = 0;
+    for (uint64_t i = threadIdx.x; i < call.size; i += blockDim.x) {
+        double entry = call.matrix[i * call.size + i];
+        faults += !(entry > 0 && isfinite(entry));
+    }
+    faults = block_sum(faults);
+    if (threadIdx.x == 0 && faults > 0)
+        *call.info = 1;
+}
+
+/* A step of Adam is three kernels, because each needs all of the one before to have finished. */
+
+KERNEL(BLOCK_THREADS) adam_check(adam_arguments call) {
+    double faults = 0;
+    for (uint64_t i = thread_number(); i < call.count; i += thread_count())
+        faults += !isfinite(call.gradient[i]);
+    for (uint64_t i = thread_number(); i < call.loss_count; i += thread_count())
+        faults += !isfinite(call.losses[i]);
+    faults = block_sum(faults);
+    if (threadIdx.x == 0)
+        call.state->faults[blockIdx.x] = faults;
+    if (thread_number() == 0) {
+        uint64_t step = call.state->step;
+        double rate = adam_rate(call.learning_rate, call.final_learning_rate, step, call.total_steps);
+        call.state->shared = adam_step_at(step, rate, call.beta1, call.beta2, call.epsilon);
+    }
+}
+
+PORTABLE bool step_is_finite(const adam_arguments &call) {
+    double faults = 0;
+    for (uint32_t block = 0; block < call.check_blocks; block++)
+        faults += call.state->faults[block];
+    return faults == 0;
+}
+
+KERNEL(BLOCK_THREADS) adam_move(adam_arguments call) {
+    if (!step_is_finite(call))
+        return;
+    adam_step step = call.state->shared;
+    for (uint64_t i = thread_number(); i < call.count; i += thread_count()) {
+        double moved = adam_advance(step, call.parameters[i], call.gradient[i], call.moments + i,
+                                    call.moments + call.count + i);
+        call.parameters[i] = i < call.bounded_count ? adam_clamp(moved, call.lower[i], call.upper[i]) : moved;
+    }
+}
+
+/* One thread. */
+KERNEL(BLOCK_THREADS) adam_record(adam_arguments call) {
+    call.state->step++;
+    if (!call.history)
+        return;
+    double *row = call.history + call.state->history_rows++ * call.loss_count;
+    bool looks_finite = true;
+    for (uint32_t i = 0; i < call.loss_count; i++) {
+        row[i] = call.losses[i];
+        looks_finite = looks_finite && isfinite(row[i]);
+    }
+    if (looks_finite && !step_is_finite(call))
+        row[0] = __longlong_as_double(0x7FF8000000000000LL); /* NaN, for the gradient's fault */
+}

@@ -1,0 +1,68 @@
+/* A term on a GPU: its kernels, its constant data, and where everything lies in its scratch.
+ *
+ * Scratch is rows, each with a number for every point of a chunk. Row j*channels + c of a layer is channel c
+ * of neuron j. The layer is thus a column-major matrix with a column for each neuron, which one product takes
+ * through the weights for all channels and points, and neighbouring threads touch neighbouring numbers. */
+#ifndef PINN_BACKEND_CUDA_PLAN_H
+#define PINN_BACKEND_CUDA_PLAN_H
+
+#include "backend/cuda/gpu.h"
+
+enum { ACTIVATION_KINDS = ACTIVATION_SWISH + 1 };
+
+typedef struct layer_kernels {
+    CUfunction forward, backward, with_tangent; /* loaded when first needed */
+} layer_kernels;
+
+typedef struct probe_plan {
+    const probe *source;
+    bool is_differentiated;
+    int hidden_neurons, widest;
+    /* First rows. With derivatives, the hidden activations follow the features and the seeds follow the
+     * adjoints, as network_view needs. Without, the hidden layers' rows are shared with other probes. */
+    size_t features, activations, sums, results, adjoints, seeds;
+    /* Offsets into the term's data. */
+    size_t coefficients, neurons, frozen_parameters, frozen_tangent;
+    layer_kernels kernels[ACTIVATION_KINDS];
+} probe_plan;
+
+typedef struct body_plan {
+    const term_body *source;
+    size_t node_count; /* 1 for the term's own body */
+    body_data layout;
+    probe_plan *probes;
+    size_t tangent_rows; /* the first of the rows that tangents pass through, for all probes */
+    size_t network_row_count;
+    size_t constants, probe_rows, scalars, nodes; /* offsets into the term's data */
+    CUfunction start, finish;
+} body_plan;
+
+typedef struct term_plan {
+    const term *source;
+    arena memory;
+    size_t real_size;
+    int body_count;
+    body_plan *bodies; /* the term's own, then those of its integrals */
+    char *data;        /* on the device */
+    size_t axes, table;
+    size_t chunk;      /* the most points at a time; depends on the term alone */
+    size_t slab_bytes; /* for the parts of one network's gradient */
+} term_plan;
+
+term_plan *plan_create(gpu *device, const term *source); /* NULL on failure */
+void plan_free(gpu *device, term_plan *plan);
+
+/* The length of a row for this many points. It has many factors of two, for alignment and for slabs. */
+size_t plan_stride(size_t points);
+
+/* Into how many slabs, at most, the sum over points of a network's gradient is cut. */
+size_t plan_slab_limit(const network *net);
+
+/* The scratch of a body, for a chunk of `points` of the term's. */
+size_t plan_body_bytes(const term_plan *plan, const body_plan *body, size_t points);
+body_view plan_body_view(const term_plan *plan, const body_plan *body, size_t points, char *scratch);
+
+/* Whether an output, or with WANT_GRADIENT any, has a derivative with respect to one of these inputs. */
+bool plan_reaches(const term_body *body, int wanted, int first_input, int input_count);
+
+#endif
