@@ -1,0 +1,141 @@
+#include "output/plot.h"
+
+#include <math.h>
+
+/* A logarithmic map spans this many powers of ten; a curve, no more than that many. */
+enum { MAP_DECADES = 4, CURVE_DECADES = 40 };
+
+/* The region is asked about each pixel only in those blocks of this size that its edge crosses. */
+enum { MASK_BLOCK = 4 };
+
+static const plot_range NO_RANGE = {INFINITY, -INFINITY};
+
+double plot_node(plot_range range, int index, int count) {
+    if (index == count - 1)
+        return range.upper;
+    return range.lower + (range.upper - range.lower) * index / (count - 1);
+}
+
+static void include(plot_range *range, double value) {
+    if (!isfinite(value))
+        return;
+    range->lower = value < range->lower ? value : range->lower;
+    range->upper = value > range->upper ? value : range->upper;
+}
+
+/* A constant is drawn as one, and not as its rounding errors. */
+static plot_range opened(plot_range range) {
+    if (range.lower > range.upper)
+        return (plot_range){0, 1};
+    double size = fmax(fabs(range.lower), fabs(range.upper));
+    if (range.upper - range.lower > 1e-9 * size && size > 1e-290)
+        return (plot_range){fmax(range.lower, -1e307), fmin(range.upper, 1e307)};
+    double margin = size > 1e-290 ? 0.1 * size : 1;
+    return (plot_range){range.lower - margin, range.upper + margin};
+}
+
+void plot_curve_ranges(const curve_plot *plot, plot_range *x, plot_range *y) {
+    *x = *y = NO_RANGE;
+    for (const series *line = plot->series; line < plot->series + plot->series_count; line++)
+        for (size_t i = 0; i < line->count; i++) {
+            include(x, line->x[i]);
+            include(y, plot->is_logarithmic ? log10(fabs(line->y[i])) : line->y[i]);
+        }
+    *x = opened(*x);
+    if (plot->is_logarithmic && y->lower <= y->upper) {
+        double top = floor(y->upper) + 1;
+        *y = (plot_range){fmax(floor(y->lower), top - CURVE_DECADES), top};
+    }
+    *y = opened(*y);
+}
+
+/* Bilinear, from those corners of the cell that are finite. u and v count nodes. */
+static double interpolate(const double *values, int columns, double u, double v) {
+    int column = (int)u;
+    int row = (int)v;
+    const double *corner = values + (size_t)row * (size_t)columns + column;
+    const double corners[] = {corner[0], corner[1], corner[columns], corner[columns + 1]};
+    u -= column;
+    v -= row;
+    const double weights[] = {(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v};
+    double sum = 0;
+    double total = 0;
+    for (int i = 0; i < 4; i++)
+        if (isfinite(corners[i])) {
+            sum += weights[i] * corners[i];
+            total += weights[i];
+        }
+    return sum / total;
+}
+
+typedef struct canvas {
+    const map_plot *plot;
+    int panel, width, height;
+    double *pixels;
+} canvas;
+
+static bool shows_pixel(const canvas *area, int column, int row) {
+    const map_plot *plot = area->plot;
+    double x = plot->x.lower + (plot->x.upper - plot->x.lower) * (column + 0.5) / area->width;
+    double y = plot->y.upper - (plot->y.upper - plot->y.lower) * (row + 0.5) / area->height;
+    return plot->contains(plot->context, area->panel, x, y);
+}
+
+static void mask_block(const canvas *area, int left, int top) {
+    int right = (left + MASK_BLOCK < area->width ? left + MASK_BLOCK : area->width) - 1;
+    int bottom = (top + MASK_BLOCK < area->height ? top + MASK_BLOCK : area->height) - 1;
+    int corners = shows_pixel(area, left, top) + shows_pixel(area, right, top) +
+                  shows_pixel(area, left, bottom) + shows_pixel(area, right, bottom);
+    for (int row = top; row <= bottom && corners < 4; row++)
+        for (int column = left; column <= right; column++)
+            if (corners == 0 || !shows_pixel(area, column, row))
+                area->pixels[row * area->width + column] = NAN;
+}
+
+static void include_nodes(const map_plot *plot, int panel, const double *values, plot_range *range) {
+    for (int row = 0; row < plot->rows; row++)
+        for (int column = 0; column < plot->columns; column++) {
+            double value = values[row * plot->columns + column];
+            if (value >= range->lower && value <= range->upper)
+                continue;
+            if (!plot->contains ||
+                plot->contains(plot->context, panel, plot_node(plot->x, column, plot->columns),
+                               plot_node(plot->y, row, plot->rows)))
+                include(range, value);
+        }
+}
+
+static void paint(const canvas *area, plot_range *range) {
+    const map_plot *plot = area->plot;
+    const double *values = plot->values + (size_t)area->panel * (size_t)plot->rows * (size_t)plot->columns;
+    double across = (plot->columns - 1.0) / area->width;
+    double down = (plot->rows - 1.0) / area->height;
+    for (int row = 0; row < area->height; row++)
+        for (int column = 0; column < area->width; column++)
+            area->pixels[row * area->width + column] = interpolate(
+                values, plot->columns, (column + 0.5) * across, (area->height - row - 0.5) * down);
+    for (int top = 0; plot->contains && top < area->height; top += MASK_BLOCK)
+        for (int left = 0; left < area->width; left += MASK_BLOCK)
+            mask_block(area, left, top);
+    for (int i = 0; i < area->width * area->height; i++)
+        include(range, area->pixels[i]);
+    include_nodes(plot, area->panel, values, range);
+}
+
+void plot_map_pixels(const map_plot *plot, int width, int height, double *pixels, plot_range *range) {
+    size_t panel_size = (size_t)width * (size_t)height;
+    *range = NO_RANGE;
+    for (int panel = 0; panel < plot->panel_count; panel++)
+        paint(&(canvas){plot, panel, width, height, pixels + (size_t)panel * panel_size}, range);
+    if (plot->is_logarithmic) {
+        double top = log10(fmax(-range->lower, range->upper));
+        top = isfinite(top) ? top : -16;
+        *range = (plot_range){top - MAP_DECADES, top};
+    }
+    *range = opened(*range);
+    for (size_t i = 0; i < panel_size * (size_t)plot->panel_count; i++) {
+        double value = plot->is_logarithmic ? log(fabs(pixels[i])) * M_LOG10E : pixels[i];
+        double fraction = (value - range->lower) / (range->upper - range->lower);
+        pixels[i] = fraction < 0 ? 0 : fraction > 1 ? 1 : fraction;
+    }
+}
