@@ -172,7 +172,8 @@ static void append_pixels(text *target, double upper, double lower, terminal_sty
     }
 }
 
-static void append_scale(text *target, const map_plot *plot, plot_range range, terminal_style style) {
+static void append_scale(text *target, const map_plot *plot, plot_range range, const char *note,
+                         terminal_style style) {
     enum { STEPS = 9 };
     text line = {0};
     utf8_append_line(&line, plot->value_label, NAME_LIMIT);
@@ -180,15 +181,18 @@ static void append_scale(text *target, const map_plot *plot, plot_range range, t
     char upper[MARGIN + 2];
     int length = snprintf(upper, sizeof upper, "%.4g", tidy(range.upper, range));
     int spare = style.columns - utf8_length(text_string(&line)) - STEPS - 1 - length;
-    text_printf(target, "%*s%s", spare > MARGIN + 2 ? MARGIN + 2 : 0, "", text_string(&line));
+    int indent = spare - utf8_length(note) > MARGIN + 2 ? MARGIN + 2 : 0;
+    text_printf(target, "%*s%s", indent, "", text_string(&line));
     for (int step = 0; step < STEPS; step++)
         append_pixels(target, step / (STEPS - 1.0), step / (STEPS - 1.0), style);
-    text_printf(target, " %s\n", upper);
+    text_printf(target, " %s", upper);
+    utf8_append_line(target, note, spare - indent);
+    text_printf(target, "\n");
     target->failed |= line.failed;
     text_free(&line);
 }
 
-void terminal_map(const map_plot *plot, terminal_style style, text *target) {
+void terminal_map(const map_plot *plot, const char *note, terminal_style style, text *target) {
     int width = style.columns - MARGIN - 2;
     int height = 2 * style.rows;
     /* A character is about twice as high as it is wide, so these pixels are square. */
@@ -209,6 +213,6 @@ void terminal_map(const map_plot *plot, terminal_style style, text *target) {
         text_printf(target, "\n");
     }
     append_x_axis(target, width, plot->x_label, plot->x);
-    append_scale(target, plot, range, style);
+    append_scale(target, plot, range, note, style);
     memory_free(pixels);
 }

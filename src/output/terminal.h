@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "output/plot.h"
 
-enum { TERMINAL_MIN_COLUMNS = 40, TERMINAL_MIN_ROWS = 3 };
+enum { TERMINAL_MIN_COLUMNS = 48, TERMINAL_MIN_ROWS = 3 };
 
 typedef struct terminal_style {
     int columns, rows;
@@ -15,6 +15,7 @@ typedef struct terminal_style {
 } terminal_style;
 
 void terminal_curves(const curve_plot *plot, terminal_style style, text *target); /* linear axes only */
-void terminal_map(const map_plot *plot, terminal_style style, text *target);      /* of one panel */
+/* Draws one panel. `note` follows the colour scale, as far as there is room. */
+void terminal_map(const map_plot *plot, const char *note, terminal_style style, text *target);
 
 #endif

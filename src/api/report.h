@@ -1,0 +1,83 @@
+/* What the files of the report and of the terminal plot share. */
+#ifndef PINN_API_REPORT_H
+#define PINN_API_REPORT_H
+
+#include "api/handles.h"
+#include "output/report/page.h"
+
+typedef struct reporter {
+    pinn_context *context;
+    pinn_model *trained;
+    problem *source;
+    const solve_result *result; /* NULL for a model from a file */
+    arena memory;
+    page document;
+} reporter;
+
+reporter report_start(pinn_context *context, pinn_model *trained);
+/* Frees the reporter. Turns PINN_OK into an error if memory ran out on the way. */
+pinn_status report_finish(reporter *state, pinn_status status);
+
+/* Never NULL: without memory it gives "", and report_finish says so. */
+__attribute__((format(printf, 2, 3))) const char *report_format(reporter *state, const char *format, ...);
+
+/* A quantity that can be drawn. */
+typedef struct subject {
+    const char *label;
+    expr value;
+    expr where;           /* it is blank where this is false */
+    const bool *varies;   /* [variable] */
+    const double *pinned; /* [variable]: a value or NaN; or NULL */
+} subject;
+
+/* One for each unknown. NULL without memory. */
+subject *report_unknowns(reporter *state);
+
+/* A line or a plane through the domain, at one or more values of a further variable. */
+typedef struct view {
+    int axis_count; /* 0 if nothing varies */
+    int axes[2], counts[2];
+    int slice, slice_count; /* the further variable, or -1 */
+    const double *slice_values;
+    const double *held; /* [variable]: where the others stay; NaN for one that does not matter */
+    size_t point_count;
+    point_table points; /* [slice][second axis][first axis][variable] */
+} view;
+
+typedef enum view_kind {
+    VIEW_FULL,     /* a line, a plane or three planes */
+    VIEW_PROFILES, /* lines at five times, or at five members of a family */
+    VIEW_SKETCH    /* a line or one plane, with few points */
+} view_kind;
+
+/* Subjects that vary alike, with their values. */
+typedef struct sample {
+    view seen;
+    int count;
+    const subject *subjects;
+    double **values; /* [subject][point] */
+} sample;
+
+/* Samples the first of `count` subjects, and those straight after it that vary in the same way. */
+pinn_status report_sample(reporter *state, int count, const subject *subjects, view_kind kind, sample *taken);
+
+/* "t = 0.5" for a slice; and " at z = 0" for the held variables, or "". */
+const char *report_slice_label(reporter *state, const view *seen, int slice);
+const char *report_held_label(reporter *state, const sample *taken);
+
+/* Values on the view of a sample, with blanks where subject `index` has them. */
+pinn_status report_series(reporter *state, const sample *taken, int index, const double *values, int slice,
+                          series *line);
+pinn_status report_map(reporter *state, const sample *taken, int index, const double *values, map_plot *plot);
+
+/* How many of the sample's lines, from `first`, are of sizes that can share an axis. */
+int report_count_alike(const sample *taken, int first);
+
+/* Sections of the page. */
+pinn_status report_add_solution(reporter *state); /* and its error */
+pinn_status report_add_residuals(reporter *state);
+pinn_status report_add_parameters(reporter *state);
+pinn_status report_add_measurements(reporter *state);
+pinn_status report_add_history(reporter *state);
+
+#endif

@@ -1,0 +1,179 @@
+/* The parts of the report about what was learned, and how. */
+#include <math.h>
+
+#include "api/report.h"
+
+/* More points than this make a figure large, and show nothing more. */
+enum { MOST_DOTS = 1500, MOST_HISTORY_ROWS = 500, MOST_MEASURED_COLUMNS = 12 };
+
+pinn_status report_add_parameters(reporter *state) {
+    problem *source = state->source;
+    if (source->learned_count == 0)
+        return PINN_OK;
+    expr *leaves = ARENA_NEW(&state->memory, expr, source->learned_count);
+    double *values = ARENA_NEW(&state->memory, double, source->learned_count);
+    if (!leaves || !values)
+        return error_no_memory(&state->context->err);
+    bool has_errors = false;
+    for (int i = 0; i < source->learned_count; i++) {
+        leaves[i] = expr_leaf(source->pool, OP_SCALAR, i);
+        has_errors |= state->result && !isnan(state->result->learned_error[i]);
+    }
+    TRY(api_evaluate(state->context, state->trained, &(point_table){.rows.row_count = 1},
+                     source->learned_count, leaves, values));
+    const char *kinds = has_errors ? "cnnn" : "cnn";
+    page_heading(&state->document, "Learned parameters");
+    page_table(&state->document, kinds, (const char *[]){"Name", "Guess", "Value", "Standard error"});
+    for (int i = 0; i < source->learned_count; i++)
+        page_row(&state->document, kinds,
+                 (const char *[]){
+                     source->learned[i].name, report_format(state, "%.6g", source->learned[i].guess),
+                     report_format(state, "%.10g", values[i]),
+                     has_errors ? report_format(state, "%.2g", state->result->learned_error[i]) : ""});
+    return PINN_OK;
+}
+
+/* An evenly spread choice of a statement's measurements. */
+typedef struct fit {
+    point_table points;
+    double *measured, *fitted;
+    const char *quantity;
+} fit;
+
+static pinn_status evaluate_fit(reporter *state, const statement *data, fit *result) {
+    const term_table *all = &data->measurements.rows;
+    size_t count = all->row_count < MOST_DOTS ? all->row_count : MOST_DOTS;
+    size_t columns = (size_t)all->column_count;
+    double *rows = ARENA_NEW(&state->memory, double, count *columns);
+    *result = (fit){{{count, all->column_count, rows}, data->measurements.variables},
+                    ARENA_NEW(&state->memory, double, count),
+                    ARENA_NEW(&state->memory, double, count),
+                    data->name};
+    if (!rows || !result->measured || !result->fitted)
+        return error_no_memory(&state->context->err);
+    for (size_t i = 0; i < count * columns; i++)
+        rows[i] = all->values[i / columns * all->row_count / count * columns + i % columns];
+    TRY(api_evaluate(state->context, state->trained, &result->points, 1, &data->right, result->measured));
+    return api_evaluate(state->context, state->trained, &result->points, 1, &data->left, result->fitted);
+}
+
+/* Marks the variables along which the measurements spread, and returns the column of the one to plot
+ * against: time if they spread along it. */
+static int find_spread(const problem *source, const point_table *points, bool *varies, double *pinned,
+                       int *count) {
+    const term_table *rows = &points->rows;
+    int chosen = -1;
+    *count = 0;
+    for (int v = 0; v < source->variable_count; v++)
+        pinned[v] = NAN;
+    for (int c = 0; c < rows->column_count; c++) {
+        int v = points->variables[c];
+        if (v >= source->variable_count)
+            continue;
+        for (size_t row = 1; row < rows->row_count; row++)
+            varies[v] |= rows->values[row * (size_t)rows->column_count + (size_t)c] != rows->values[c];
+        pinned[v] = varies[v] ? NAN : rows->values[c];
+        *count += varies[v];
+        if (varies[v] && (chosen < 0 || v == source->time))
+            chosen = c;
+    }
+    return chosen;
+}
+
+static pinn_status draw_fitted_line(reporter *state, const subject *shown, series dots, const char *x_label) {
+    sample taken;
+    series lines[2] = {[1] = dots};
+    TRY(report_sample(state, 1, shown, VIEW_FULL, &taken));
+    TRY(report_series(state, &taken, 0, taken.values[0], 0, &lines[0]));
+    lines[0].label = "fit";
+    page_curves(&state->document, &(curve_plot){x_label, shown->label, false, true, 2, lines},
+                report_format(state, "The measurements and the fit: %s", shown->label));
+    return PINN_OK;
+}
+
+static void draw_parity(reporter *state, const fit *result) {
+    size_t count = result->points.rows.row_count;
+    double ends[2] = {INFINITY, -INFINITY};
+    for (size_t i = 0; i < count; i++) {
+        ends[0] = fmin(ends[0], result->fitted[i]);
+        ends[1] = fmax(ends[1], result->fitted[i]);
+    }
+    series lines[] = {{NULL, SERIES_DOTS, 1, count, result->fitted, result->measured},
+                      {NULL, SERIES_DASHES, -1, 2, ends, ends}};
+    page_curves(&state->document, &(curve_plot){"fitted", "measured", false, true, 2, lines},
+                report_format(state, "The measurements against the fit, which agree on the dashed line: %s",
+                              result->quantity));
+}
+
+static pinn_status draw_measurements(reporter *state, const statement *data) {
+    const problem *source = state->source;
+    fit result;
+    TRY(evaluate_fit(state, data, &result));
+    const term_table *rows = &result.points.rows;
+    bool *varies = ARENA_NEW(&state->memory, bool, source->variable_count);
+    double *pinned = ARENA_NEW(&state->memory, double, source->variable_count);
+    double *places = ARENA_NEW(&state->memory, double, rows->row_count);
+    double *misfits = ARENA_NEW(&state->memory, double, rows->row_count);
+    if (!varies || !pinned || !places || !misfits)
+        return error_no_memory(&state->context->err);
+    int spread = 0;
+    int column = find_spread(source, &result.points, varies, pinned, &spread);
+    for (size_t i = 0; i < rows->row_count; i++) {
+        places[i] =
+            column < 0 ? (double)i + 1 : rows->values[i * (size_t)rows->column_count + (size_t)column];
+        misfits[i] = result.measured[i] - result.fitted[i];
+    }
+    const char *x_label =
+        column < 0 ? "measurement" : source->variables[result.points.variables[column]].name;
+    series dots = {"measured", SERIES_DOTS, 1, rows->row_count, places, result.measured};
+    if (spread == 1)
+        TRY(draw_fitted_line(state, &(subject){data->name, data->left, EXPR_ONE, varies, pinned}, dots,
+                             x_label));
+    else
+        draw_parity(state, &result);
+    dots = (series){NULL, SERIES_DOTS, 1, rows->row_count, places, misfits};
+    page_curves(&state->document, &(curve_plot){x_label, "measured − fitted", false, true, 1, &dots},
+                "What the fit leaves over. Noise has no pattern; a pattern points to missing physics.");
+    return PINN_OK;
+}
+
+pinn_status report_add_measurements(reporter *state) {
+    int count = 0;
+    for (int s = 0; s < state->source->statement_count && count < MOST_MEASURED_COLUMNS; s++) {
+        const statement *data = &state->source->statements[s];
+        if (data->kind != STATEMENT_MEASUREMENT || data->measurements.rows.row_count == 0)
+            continue;
+        if (count++ == 0)
+            page_heading(&state->document, "Measurements");
+        TRY(draw_measurements(state, data));
+    }
+    return PINN_OK;
+}
+
+pinn_status report_add_history(reporter *state) {
+    const solve_result *result = state->result;
+    if (!result || result->history_count < 2)
+        return PINN_OK;
+    size_t columns = 1 + (size_t)state->source->statement_count;
+    size_t count = result->history_count < MOST_HISTORY_ROWS ? result->history_count : MOST_HISTORY_ROWS;
+    double *values = ARENA_NEW(&state->memory, double, columns *count);
+    series *lines = ARENA_NEW(&state->memory, series, columns);
+    if (!values || !lines)
+        return error_no_memory(&state->context->err);
+    for (size_t i = 0; i < count; i++) {
+        size_t row = i * (result->history_count - 1) / (count - 1);
+        for (size_t c = 0; c < columns; c++)
+            values[c * count + i] = result->history[row * columns + c];
+    }
+    for (int s = 0; s < state->source->statement_count; s++)
+        lines[s] = (series){report_format(state, "(%d) %s", s + 1, state->source->statements[s].name),
+                            SERIES_LINE,
+                            s,
+                            count,
+                            values,
+                            values + (size_t)(s + 1) * count};
+    page_curves(&state->document,
+                &(curve_plot){"step", "loss", true, false, state->source->statement_count, lines},
+                "The loss of each statement on the training points.");
+    return PINN_OK;
+}
