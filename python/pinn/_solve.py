@@ -1,0 +1,117 @@
+"""From a problem to a model."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ._errors import InputError, Interrupted, NotConvergedError
+from ._library import OK, TEXT, Context, FilePath, Handle, encode, lib, string_list
+from ._model import Model
+from ._progress import Progress, supervise
+
+Problem = FilePath | Mapping[str, Any]
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    raise InputError(f"a problem cannot hold {value!r}; give numbers, strings, lists and dicts")
+
+
+def _yaml(value: object, indent: int | None = None) -> str:
+    """JSON is YAML. Indenting gives each statement a line of its own for messages to show."""
+    return json.dumps(value, indent=indent, ensure_ascii=False, default=_plain)
+
+
+def _read(context: Context, problem: Problem, overrides: Mapping[str, Any]) -> Handle:
+    pairs = string_list(
+        f"{key}={value if isinstance(value, str) else _yaml(value)}" for key, value in overrides.items()
+    )
+    handle = Handle(lib.pinn_problem_free)
+    if isinstance(problem, Mapping):
+        context.call(lib.pinn_problem_parse, encode(_yaml(problem, indent=1)), None, pairs, handle.result)
+    elif isinstance(problem, str) and "\n" in problem:
+        context.call(lib.pinn_problem_parse, encode(problem), None, pairs, handle.result)
+    else:
+        context.call(lib.pinn_problem_load, encode(problem), pairs, handle.result)
+    return handle
+
+
+def check(problem: Problem, *, overrides: Mapping[str, Any] | None = None) -> str:
+    """Looks for mistakes without training, and describes what `solve` would do."""
+    context = Context()
+    return context.text(lib.pinn_problem_describe, _read(context, problem, overrides or {}), TEXT)
+
+
+def solve(
+    problem: Problem,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    tolerance: float | None = None,
+    folder: FilePath | None = None,
+    start: Model | None = None,
+    resume: Model | bool = False,
+    device: str = "auto",
+    threads: int = 0,
+    time_limit: float | None = None,
+    progress: Callable[[Progress], object] | None = None,
+) -> Model:
+    """Solves a problem, given as a file's path, as YAML of several lines, or as a dict with the same keys.
+
+    Args:
+        overrides: Parameters and settings to change, such as `{"nu": 0.02, "sampling.points": 8192}`.
+        folder: A run folder for checkpoints, the model, the report and the tables. By default none.
+        start: The answer to a nearby problem, to start from.
+        resume: An interrupted model to continue, or True for the last checkpoint in `folder`.
+        device: "auto", "cpu", "cuda" or "cuda:N".
+        threads: 0 uses all that the process may.
+        time_limit: Seconds of training.
+        progress: Called on this thread during training. An exception from it ends the run.
+
+    Raises:
+        InputError: The problem or an argument is wrong.
+        NotConvergedError: The answer cannot be trusted. The exception's `model` holds it.
+        Interrupted: Ctrl-C, as a KeyboardInterrupt with a `model`.
+    """
+    if start and resume:
+        raise InputError("give either `start` or `resume`, not both")
+    settings = {
+        key: value for key, value in {"seed": seed, "tolerance": tolerance}.items() if value is not None
+    }
+    context = Context(device=device, threads=threads, time_limit=time_limit)
+    source = _read(context, problem, {**(overrides or {}), **settings})
+    trained = Handle(lib.pinn_model_free)
+    results = (None if folder is None else encode(folder), trained.result)
+    earlier = start or (resume if isinstance(resume, Model) else None)
+
+    def train() -> int:
+        if not (start or resume):
+            return int(lib.pinn_solve(context, source, *results))
+        function = lib.pinn_solve_from if start else lib.pinn_solve_resume
+        with earlier._lock if earlier else contextlib.nullcontext():
+            return int(function(context, source, earlier._handle if earlier else None, *results))
+
+    status, stopped_by = supervise(context, train, progress)
+    if stopped_by and not (isinstance(stopped_by, KeyboardInterrupt) and trained.pointer):
+        raise stopped_by
+    context.warn()
+    if not trained.pointer:
+        raise context.failure(status)
+    model = Model(trained, Context(device=device, threads=threads))
+    if status == OK and not stopped_by:
+        return model
+    message = str(context.failure(status))
+    failure = Interrupted(message) if stopped_by else NotConvergedError(message)
+    failure.model = model
+    raise failure
