@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ctypes
 import json
+import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -46,6 +48,11 @@ class Model:
     def __str__(self) -> str:
         with self._lock:
             return self._context.text(lib.pinn_model_summary, self._handle, TEXT).rstrip()
+
+    def __reduce__(self) -> tuple[Callable[[bytes], Model], tuple[bytes]]:
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(path := Path(folder, "model.safetensors"))
+            return _unpickle, (path.read_bytes(),)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -126,7 +133,7 @@ class Model:
             self._context.call(lib.pinn_model_save, self._handle, encode(path))
 
     def export(self, path: FilePath, format: Literal["c", "onnx", "vtk"], *, grid: int = 0) -> None:
-        """Writes the model for use elsewhere. `grid` is the number of points along each axis of a VTK file."""
+        """Writes the model for use elsewhere. `grid` counts the points along each axis of a VTK file."""
         if not 0 <= grid < 2**32:
             raise InputError(f"{grid} is no number of points")
         with self._lock:
@@ -157,3 +164,9 @@ def load(path: FilePath, *, device: str = "auto", threads: int = 0) -> Model:
     context, handle = Context(device=device, threads=threads), Handle(lib.pinn_model_free)
     context.call(lib.pinn_model_load, encode(path), handle.result)
     return Model(handle, context)
+
+
+def _unpickle(contents: bytes) -> Model:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.safetensors")).write_bytes(contents)
+        return load(path)

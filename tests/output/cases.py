@@ -1,0 +1,104 @@
+"""Small problems that between them give a model every feature that an export has to carry."""
+
+from typing import Any
+
+Problem = dict[str, Any]
+
+BRIEFLY: Problem = {"training": [{"optimizer": "adam", "steps": 3}], "sampling": {"points": 64}}
+POLISHED: Problem = {"training": [{"optimizer": "lm", "steps": 8}], "network": {"hidden": [8, 7]}}
+
+DECAY: Problem = {
+    "domain": {"t": [0, 1]},
+    "unknowns": ["y"],
+    "equations": ["y' = -y"],
+    "conditions": ["y(0) = 1"],
+    "exact": {"y": "exp(-t)"},
+    "tolerance": 1e-9,
+}
+
+HOLE: Problem = {
+    "domain": {"x": [0, 1.3], "y": [0, 0.9]},
+    "shapes": {"hole": {"disk": {"center": [0.7, 0.4], "radius": 0.15}}},
+    "region": "box - hole",
+    "unknowns": ["θ", "mask"],
+    "equations": ["laplacian(θ) = 0", "mask = θ_x"],
+    "conditions": ["θ = x*y on boundary"],
+    "exact": {"θ": "x*y"},
+    **POLISHED,
+}
+
+HOSTILE_TEXT = (
+    "</title><script>document.title='owned'</script> \"a\" 'b' <img src=x onerror=alert(1)> */ /* ??/"
+)
+HOSTILE: Problem = {
+    **DECAY,
+    "name": "9 " + HOSTILE_TEXT,
+    "description": HOSTILE_TEXT + "\n#error owned \\\n/ *\\\n/ \u202e ]]> &amp; %s%n \\",
+    "equations": [{"name": HOSTILE_TEXT, "equation": "y' = -y"}],
+}
+
+MODELS: dict[str, Problem] = {
+    "tangent": DECAY,
+    "system": HOLE,
+    "windows": {
+        **DECAY,
+        "domain": {"t": [0, 60]},
+        "equations": ["y' = y*(1 - y)"],
+        "conditions": ["y(0) = 1e-3"],
+        "exact": {},
+        "tolerance": 1e-7,
+    },
+    "si_units": {
+        "domain": {"x": [0, 0.002], "t": [0, 3600]},
+        "unknowns": ["T"],
+        "equations": ["T_t = 1e-10*T_xx"],
+        "conditions": ["T = 300 on boundary", "T(x, 0) = 300 + 50*sin(500*pi*x)"],
+        **POLISHED,
+    },
+    "features": {
+        "domain": {"x": [0, 6], "t": [0, 1]},
+        "periodic": ["x"],
+        "unknowns": {"u": ["x", "t"], "m": ["t"]},
+        "parameters": {"c": {"range": [1, 2]}},
+        "equations": ["u_t + c*u_x = m", "m_t = 1"],
+        "conditions": ["u(x, 0) = sin(pi*x/3)", "m(0) = 0"],
+        **POLISHED,
+        "network": {"hidden": [6, 5], "activation": "swish", "fourier": {"features": 3, "scale": 1}},
+    },
+    "ansatz": {
+        **DECAY,
+        "unknowns": {"y": {"ansatz": "1 + k*t*exp(net) + t*d(net, t, 2)/50"}},
+        "parameters": {"k": {"guess": -1}},
+        **POLISHED,
+        "network": {"hidden": [5, 4], "activation": "sigmoid"},
+    },
+    "integral": {**DECAY, "unknowns": {"y": {"ansatz": "net/integral(1 + net^2, t)"}}, **POLISHED},
+    "single_precision": {**DECAY, "precision": "f32", **BRIEFLY},
+    "five_variables": {
+        "domain": {"x": {"range": [0, 1], "count": 5}},
+        "unknowns": ["u"],
+        "equations": ["laplacian(u) = 10"],
+        "conditions": ["u = sum(x^2) on boundary"],
+        **BRIEFLY,
+    },
+}
+
+OPERATIONS = [
+    *(
+        f"{name}(x)"
+        for name in "abs sign floor sqrt exp log sin cos tan asin acos atan sinh cosh tanh erf erfc".split()
+    ),
+    *(f"{name}(x, y)" for name in ["atan2", "min", "max"]),
+    *["-x", "x + y", "x - y", "x*y", "x/y", "x^y", "2.5"],
+    *(f"if({test}, x, 7)" for test in ["x < y", "x <= y", "not x < y", "x < y and y < 1", "x < y or y < 1"]),
+    "if(x > 0, log(x), y)",
+]
+
+# The network's share is far below rounding, so each unknown is exactly its operation.
+EVERY_OPERATION: Problem = {
+    "domain": {"x": [0.1, 0.9], "y": [0.1, 0.9]},
+    "unknowns": {f"f{i}": {"ansatz": f"({form}) + 1e-100*net"} for i, form in enumerate(OPERATIONS)},
+    "equations": [f"f{i} = 1" for i in range(len(OPERATIONS))],
+    "network": {"hidden": [2]},
+    **BRIEFLY,
+}
