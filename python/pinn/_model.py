@@ -144,16 +144,16 @@ class Model:
         with self._lock:
             self._context.call(lib.pinn_model_report, self._handle, encode(path))
 
-    def verify(self) -> dict[str, Any]:
+    def verify(self, tolerance: float = 1e-3) -> dict[str, Any]:
         """Compares the model with a classical solution, and returns what `pinn verify --json` prints.
 
         Raises:
-            NotConvergedError: They disagree.
+            NotConvergedError: They differ by more than `tolerance`, in the relative L2 norm.
             NoReferenceError: There is no classical method for this kind of problem.
         """
         try:
             with self._lock:
-                return dict(json.loads(self._context.text(lib.pinn_verify, self._handle, JSON)))
+                return dict(json.loads(self._context.text(lib.pinn_verify, self._handle, tolerance, JSON)))
         except NotConvergedError as failure:
             failure.model = self
             raise

@@ -61,6 +61,7 @@ static pinn_status export_model(pinn_context *context, pinn_model *trained, cons
     API_REQUIRE(context, trained);
     API_REQUIRE(context, format);
     API_REQUIRE(context, path);
+    TRY(api_problem_renew(&trained->source, &context->err));
     arena memory = {0};
     text file = {0};
     pinn_status status = compose(context, trained, format, grid, path, &memory, &file);

@@ -88,16 +88,13 @@ static const char *describe_domain(reporter *state) {
 }
 
 static void add_statements(reporter *state) {
-    static const char *const roles[] = {[STATEMENT_EQUATION] = "equation",
-                                        [STATEMENT_CONDITION] = "condition",
-                                        [STATEMENT_MEASUREMENT] = "data"};
     const char *kinds = state->result ? "nncnn" : "nnc";
     page_heading(&state->document, "Equations");
     page_paragraph(&state->document, describe_domain(state));
     page_table(&state->document, kinds, (const char *[]){"", "", "Statement", "Residual", "Largest"});
     for (int s = 0; s < state->source->statement_count; s++) {
         const statement *law = &state->source->statements[s];
-        const char *cells[5] = {report_format(state, "(%d)", s + 1), roles[law->kind], law->text, "", ""};
+        const char *cells[5] = {report_format(state, "(%d)", s + 1), api_statement_kind(law), law->text, "", ""};
         if (strcmp(law->name, law->text) != 0)
             cells[2] = report_format(state, "%s: %s", law->name, law->text);
         if (state->result) {
@@ -135,6 +132,7 @@ static pinn_status write_page(reporter *state) {
 }
 
 pinn_status api_report_html(pinn_context *context, pinn_model *trained, text *html) {
+    TRY(api_problem_renew(&trained->source, &context->err));
     reporter state = report_start(context, trained);
     pinn_status status = write_page(&state);
     text_append(html, state.document.html.bytes, state.document.html.length);

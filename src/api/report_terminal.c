@@ -46,6 +46,7 @@ static pinn_status plot_model(pinn_context *context, pinn_model *trained, int co
     terminal_style style = {columns < MOST_COLUMNS ? columns : MOST_COLUMNS,
                             lines < MOST_ROWS ? lines - AXIS_LINES : MOST_ROWS - AXIS_LINES,
                             context->may_use_color, context->may_use_unicode};
+    TRY(api_problem_renew(&trained->source, &context->err));
     reporter state = report_start(context, trained);
     text drawing = {0};
     pinn_status status = report_finish(&state, draw(&state, style, &drawing));

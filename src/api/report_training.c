@@ -17,7 +17,7 @@ pinn_status report_add_parameters(reporter *state) {
     bool has_errors = false;
     for (int i = 0; i < source->learned_count; i++) {
         leaves[i] = expr_leaf(source->pool, OP_SCALAR, i);
-        has_errors |= state->result && !isnan(state->result->learned_error[i]);
+        has_errors |= !isnan(api_model_standard_error(state->trained, i));
     }
     TRY(api_evaluate(state->context, state->trained, &(point_table){.rows.row_count = 1},
                      source->learned_count, leaves, values));
@@ -29,7 +29,7 @@ pinn_status report_add_parameters(reporter *state) {
                  (const char *[]){
                      source->learned[i].name, report_format(state, "%.6g", source->learned[i].guess),
                      report_format(state, "%.10g", values[i]),
-                     has_errors ? report_format(state, "%.2g", state->result->learned_error[i]) : ""});
+                     has_errors ? report_format(state, "%.2g", api_model_standard_error(state->trained, i)) : ""});
     return PINN_OK;
 }
 
