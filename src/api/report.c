@@ -94,7 +94,8 @@ static void add_statements(reporter *state) {
     page_table(&state->document, kinds, (const char *[]){"", "", "Statement", "Residual", "Largest"});
     for (int s = 0; s < state->source->statement_count; s++) {
         const statement *law = &state->source->statements[s];
-        const char *cells[5] = {report_format(state, "(%d)", s + 1), api_statement_kind(law), law->text, "", ""};
+        const char *cells[5] = {report_format(state, "(%d)", s + 1), api_statement_kind(law), law->text, "",
+                                ""};
         if (strcmp(law->name, law->text) != 0)
             cells[2] = report_format(state, "%s: %s", law->name, law->text);
         if (state->result) {

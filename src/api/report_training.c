@@ -25,11 +25,12 @@ pinn_status report_add_parameters(reporter *state) {
     page_heading(&state->document, "Learned parameters");
     page_table(&state->document, kinds, (const char *[]){"Name", "Guess", "Value", "Standard error"});
     for (int i = 0; i < source->learned_count; i++)
-        page_row(&state->document, kinds,
-                 (const char *[]){
-                     source->learned[i].name, report_format(state, "%.6g", source->learned[i].guess),
-                     report_format(state, "%.10g", values[i]),
-                     has_errors ? report_format(state, "%.2g", api_model_standard_error(state->trained, i)) : ""});
+        page_row(
+            &state->document, kinds,
+            (const char *[]){
+                source->learned[i].name, report_format(state, "%.6g", source->learned[i].guess),
+                report_format(state, "%.10g", values[i]),
+                has_errors ? report_format(state, "%.2g", api_model_standard_error(state->trained, i)) : ""});
     return PINN_OK;
 }
 

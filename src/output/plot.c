@@ -5,9 +5,6 @@
 /* A logarithmic map spans this many powers of ten; a curve, no more than that many. */
 enum { MAP_DECADES = 4, CURVE_DECADES = 40 };
 
-/* The region is asked about each pixel only in those blocks of this size that its edge crosses. */
-enum { MASK_BLOCK = 4 };
-
 static const plot_range NO_RANGE = {INFINITY, -INFINITY};
 
 double plot_node(plot_range range, int index, int count) {
@@ -78,18 +75,7 @@ static bool shows_pixel(const canvas *area, int column, int row) {
     const map_plot *plot = area->plot;
     double x = plot->x.lower + (plot->x.upper - plot->x.lower) * (column + 0.5) / area->width;
     double y = plot->y.upper - (plot->y.upper - plot->y.lower) * (row + 0.5) / area->height;
-    return plot->contains(plot->context, area->panel, x, y);
-}
-
-static void mask_block(const canvas *area, int left, int top) {
-    int right = (left + MASK_BLOCK < area->width ? left + MASK_BLOCK : area->width) - 1;
-    int bottom = (top + MASK_BLOCK < area->height ? top + MASK_BLOCK : area->height) - 1;
-    int corners = shows_pixel(area, left, top) + shows_pixel(area, right, top) +
-                  shows_pixel(area, left, bottom) + shows_pixel(area, right, bottom);
-    for (int row = top; row <= bottom && corners < 4; row++)
-        for (int column = left; column <= right; column++)
-            if (corners == 0 || !shows_pixel(area, column, row))
-                area->pixels[row * area->width + column] = NAN;
+    return !plot->contains || plot->contains(plot->context, area->panel, x, y);
 }
 
 static void include_nodes(const map_plot *plot, int panel, const double *values, plot_range *range) {
@@ -110,15 +96,15 @@ static void paint(const canvas *area, plot_range *range) {
     const double *values = plot->values + (size_t)area->panel * (size_t)plot->rows * (size_t)plot->columns;
     double across = (plot->columns - 1.0) / area->width;
     double down = (plot->rows - 1.0) / area->height;
+    double *pixel = area->pixels;
     for (int row = 0; row < area->height; row++)
-        for (int column = 0; column < area->width; column++)
-            area->pixels[row * area->width + column] = interpolate(
-                values, plot->columns, (column + 0.5) * across, (area->height - row - 0.5) * down);
-    for (int top = 0; plot->contains && top < area->height; top += MASK_BLOCK)
-        for (int left = 0; left < area->width; left += MASK_BLOCK)
-            mask_block(area, left, top);
-    for (int i = 0; i < area->width * area->height; i++)
-        include(range, area->pixels[i]);
+        for (int column = 0; column < area->width; column++, pixel++) {
+            *pixel = NAN;
+            if (shows_pixel(area, column, row))
+                *pixel = interpolate(values, plot->columns, (column + 0.5) * across,
+                                     (area->height - row - 0.5) * down);
+            include(range, *pixel);
+        }
     include_nodes(plot, area->panel, values, range);
 }
 

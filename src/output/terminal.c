@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "output/colour.h"
-#include "output/utf8.h"
+#include "output/prose.h"
 
 /* Room for a number of four digits with its sign and exponent, and for a name in a legend. */
 enum { MARGIN = 11, NAME_LIMIT = 12, DOTS_ACROSS = 2, DOTS_DOWN = 4 };
@@ -33,8 +33,8 @@ static void start_row(text *target, int row, terminal_style style, const char *l
     if (row == 0 || row == style.rows - 1)
         text_printf(&margin, "%.4g", tidy(row == 0 ? range.upper : range.lower, range));
     else if (row == style.rows / 2)
-        utf8_append_line(&margin, label, MARGIN - 1);
-    text_printf(target, "%*s%s %s", MARGIN - utf8_length(text_string(&margin)), "", text_string(&margin),
+        prose_append_line(&margin, label, MARGIN - 1);
+    text_printf(target, "%*s%s %s", MARGIN - prose_length(text_string(&margin)), "", text_string(&margin),
                 style.has_unicode ? "│" : "|");
     target->failed |= margin.failed;
     text_free(&margin);
@@ -45,11 +45,11 @@ static void append_x_axis(text *target, int width, const char *label, plot_range
     char right[MARGIN + 2];
     int room = width - snprintf(left, sizeof left, "%.4g", range.lower) -
                snprintf(right, sizeof right, "%.4g", range.upper);
-    int length = utf8_length(label) < NAME_LIMIT ? utf8_length(label) : NAME_LIMIT;
+    int length = prose_length(label) < NAME_LIMIT ? prose_length(label) : NAME_LIMIT;
     text_printf(target, "%*s%s", MARGIN + 2, "", left);
     if (room >= length + 2) {
         text_printf(target, "%*s", (room - length) / 2, "");
-        utf8_append_line(target, label, NAME_LIMIT);
+        prose_append_line(target, label, NAME_LIMIT);
         room -= (room - length) / 2 + length;
     }
     text_printf(target, "%*s%s\n", room > 1 ? room : 1, "", right);
@@ -116,13 +116,13 @@ static void append_legend(text *target, const curve_plot *plot, terminal_style s
     int used = MARGIN;
     for (int s = 0; s < plot->series_count; s++) {
         const char *label = plot->series[s].label ? plot->series[s].label : "";
-        used += 4 + (utf8_length(label) < NAME_LIMIT ? utf8_length(label) : NAME_LIMIT);
+        used += 4 + (prose_length(label) < NAME_LIMIT ? prose_length(label) : NAME_LIMIT);
         if (used > style.columns)
             break;
         text_printf(target, "  ");
         append_cell(target, plot, (cell){0x36, s}, style);
         text_printf(target, " ");
-        utf8_append_line(target, label, NAME_LIMIT);
+        prose_append_line(target, label, NAME_LIMIT);
     }
     text_printf(target, "\n");
 }
@@ -176,17 +176,17 @@ static void append_scale(text *target, const map_plot *plot, plot_range range, c
                          terminal_style style) {
     enum { STEPS = 9 };
     text line = {0};
-    utf8_append_line(&line, plot->value_label, NAME_LIMIT);
+    prose_append_line(&line, plot->value_label, NAME_LIMIT);
     text_printf(&line, "  %.4g ", tidy(range.lower, range));
     char upper[MARGIN + 2];
     int length = snprintf(upper, sizeof upper, "%.4g", tidy(range.upper, range));
-    int spare = style.columns - utf8_length(text_string(&line)) - STEPS - 1 - length;
-    int indent = spare - utf8_length(note) > MARGIN + 2 ? MARGIN + 2 : 0;
+    int spare = style.columns - prose_length(text_string(&line)) - STEPS - 1 - length;
+    int indent = spare - prose_length(note) > MARGIN + 2 ? MARGIN + 2 : 0;
     text_printf(target, "%*s%s", indent, "", text_string(&line));
     for (int step = 0; step < STEPS; step++)
         append_pixels(target, step / (STEPS - 1.0), step / (STEPS - 1.0), style);
     text_printf(target, " %s", upper);
-    utf8_append_line(target, note, spare - indent);
+    prose_append_line(target, note, spare - indent);
     text_printf(target, "\n");
     target->failed |= line.failed;
     text_free(&line);

@@ -2,11 +2,11 @@
 #include <png.h>
 #include <string.h>
 
+#include "output/prose.h"
 #include "output/report/axis.h"
 #include "output/report/figure.h"
 #include "output/report/image.h"
 #include "output/terminal.h"
-#include "output/utf8.h"
 #include "support/check.h"
 
 static bool outside_disk(void *context, int panel, double x, double y) {
@@ -105,8 +105,8 @@ static void terminal_draws_a_line(void **state) {
     text drawn = {0};
     terminal_curves(&(curve_plot){"t", "y", .series_count = 1, .series = &line},
                     (terminal_style){48, 3, false, false}, &drawn);
-    assert_string_equal(text_string(&drawn), "          3 |           *************\n"
-                                             "          y |     *******           *******\n"
+    assert_string_equal(text_string(&drawn), "          3 |            ***********\n"
+                                             "          y |      ******           ******\n"
                                              "          1 |******                       ******\n"
                                              "             0                t                2\n");
     text_free(&drawn);
@@ -123,7 +123,7 @@ static void terminal_map_keeps_to_its_size(void **state) {
                  (terminal_style){TERMINAL_MIN_COLUMNS, 6, false, true}, &drawn);
     int lines = 0;
     for (char *line = strtok(drawn.bytes, "\n"); line; line = strtok(NULL, "\n"), lines++)
-        assert_in_range(utf8_length(line), 1, TERMINAL_MIN_COLUMNS);
+        assert_in_range(prose_length(line), 1, TERMINAL_MIN_COLUMNS);
     assert_int_equal(lines, 8);
     text_free(&drawn);
 }

@@ -3,7 +3,7 @@
 
 #include "output/base64.h"
 #include "output/export/c_syntax.h"
-#include "output/utf8.h"
+#include "output/prose.h"
 #include "support/check.h"
 
 static void expect(void (*append)(text *, const char *), const char *given, const char *wanted) {
@@ -15,8 +15,8 @@ static void expect(void (*append)(text *, const char *), const char *given, cons
 
 static void markup_is_escaped(void **state) {
     (void)state;
-    expect(utf8_append_markup, "<a b=\"θ\" c='&'>", "&lt;a b=&quot;θ&quot; c=&#39;&amp;&#39;&gt;");
-    expect(utf8_append_markup, "a\033[0m\xc0\xbc\xed\xa0\x80\xe2\x82", "a [0m     ");
+    expect(prose_append_markup, "<a b=\"θ\" c='&'>", "&lt;a b=&quot;θ&quot; c=&#39;&amp;&#39;&gt;");
+    expect(prose_append_markup, "a\033[0m\xc0\xbc\xed\xa0\x80\xe2\x82", "a [0m     ");
 }
 
 static void comments_stay_open(void **state) {
@@ -36,7 +36,7 @@ static void names_become_identifiers(void **state) {
 }
 
 static void append_three(text *target, const char *line) {
-    utf8_append_line(target, line, 3);
+    prose_append_line(target, line, 3);
 }
 
 static void lines_are_cut_between_characters(void **state) {

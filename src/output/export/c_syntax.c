@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "output/utf8.h"
+#include "output/prose.h"
 
 static bool is_letter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
@@ -16,7 +16,7 @@ const char *c_identifier(arena *owner, const char *name) {
     char *start = identifier + strlen("pinn_");
     char *end = start;
     char character[5];
-    while (utf8_next(&name, character)) {
+    while (prose_next(&name, character)) {
         bool is_kept = is_letter(character[0]) || (character[0] >= '0' && character[0] <= '9');
         *end++ = (char)(is_kept ? character[0] : '_');
     }
@@ -33,7 +33,7 @@ static bool must_be_parted(char first, char second) {
 void c_append_comment(text *target, const char *words) {
     char previous = '*';
     char character[5];
-    while (utf8_next(&words, character)) {
+    while (prose_next(&words, character)) {
         if (character[0] == '\n') {
             text_printf(target, "%s", *words ? "\n * " : "");
             previous = ' ';

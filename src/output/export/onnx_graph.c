@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "output/utf8.h"
+#include "output/prose.h"
 
 /* Old enough for every runtime in use, and new enough for LessOrEqual and Round. */
 enum { ONNX_IR_VERSION = 7, ONNX_OPERATOR_SET = 13 };
@@ -53,7 +53,7 @@ static void put_part(text *message, int field, text *part) {
 /* Readers refuse a string that is not UTF-8. */
 static void put_words(text *message, int field, const char *words) {
     text clean = {0};
-    utf8_append_line(&clean, words, INT32_MAX);
+    prose_append_line(&clean, words, INT32_MAX);
     put_part(message, field, &clean);
 }
 

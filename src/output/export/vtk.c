@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "output/base64.h"
-#include "output/utf8.h"
+#include "output/prose.h"
 
 /* The legacy reader takes 256 bytes for the title line. */
 enum { TITLE_BYTES = 255 };
@@ -35,7 +35,7 @@ static void append_triple(text *file, const double values[3]) {
 static void append_title(text *file, const char *title) {
     size_t start = file->length;
     char character[5];
-    while (utf8_next(&title, character) && file->length - start + strlen(character) <= TITLE_BYTES)
+    while (prose_next(&title, character) && file->length - start + strlen(character) <= TITLE_BYTES)
         text_printf(file, "%s", character[0] == '\n' ? " " : character);
 }
 
@@ -86,11 +86,11 @@ void vtk_write_image(const vtk_grid *grid, text *file) {
     text_printf(file, "\">\n<Piece Extent=");
     append_extent(file, grid);
     text_printf(file, ">\n<PointData Scalars=\"");
-    utf8_append_markup(file, grid->field_names[0]);
+    prose_append_markup(file, grid->field_names[0]);
     text_printf(file, "\">\n");
     for (int f = 0; f < grid->field_count; f++) {
         text_printf(file, "<DataArray type=\"Float64\" format=\"binary\" Name=\"");
-        utf8_append_markup(file, grid->field_names[f]);
+        prose_append_markup(file, grid->field_names[f]);
         text_printf(file, "\">");
         text block = {0};
         append_big_endian(&block, point_count(grid) * sizeof(double));

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "output/utf8.h"
+#include "output/prose.h"
 
 /* In pixels, but for the last, which is in characters. */
 enum { TICK = 4, DIGIT_WIDTH = 7, LABEL_HEIGHT = 22, LABEL_LIMIT = 40 };
@@ -86,8 +86,8 @@ static void draw_number(text *svg, const axis *source, int tick, double x, doubl
 
 void axis_append_label(text *svg, const char *label, int limit) {
     text line = {0};
-    utf8_append_line(&line, label, limit);
-    utf8_append_markup(svg, text_string(&line));
+    prose_append_line(&line, label, limit);
+    prose_append_markup(svg, text_string(&line));
     svg->failed |= line.failed;
     text_free(&line);
 }
@@ -102,7 +102,7 @@ static void draw_label(text *svg, const axis *source, box frame, axis_side side)
                     side == AXIS_LEFT ? frame.left - margin + 15 : frame.left + frame.width + margin - 7,
                     frame.top + frame.height / 2);
     /* A symbol is set in italics, and words are not. */
-    bool is_symbol = utf8_length(source->label) <= 3;
+    bool is_symbol = prose_length(source->label) <= 3;
     text_printf(svg, " text-anchor=\"middle\" font-size=\"14\"><tspan%s>",
                 is_symbol ? " font-style=\"italic\"" : "");
     axis_append_label(svg, source->label, LABEL_LIMIT);

@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "output/colour.h"
+#include "output/prose.h"
 #include "output/report/axis.h"
 #include "output/report/figure.h"
-#include "output/utf8.h"
 
 enum { FIGURE_WIDTH = 460, FRAME_HEIGHT = 260, TOP_MARGIN = 12, RIGHT_MARGIN = 20 };
 enum { LEGEND_LINE = 18, LEGEND_KEY = 28, LEGEND_CHARACTERS = 56, LEGEND_ENTRIES = 24 };
@@ -44,7 +44,8 @@ static void draw_series(text *svg, const layout *page, const series *line) {
             continue;
         }
         double x = page->frame.left + page->frame.width * axis_fraction(&page->x, line->x[i]);
-        double y = page->frame.top + page->frame.height * (1 - fmax(axis_fraction(&page->y, value), 0));
+        double y =
+            page->frame.top + page->frame.height * (1 - fmin(fmax(axis_fraction(&page->y, value), 0), 1));
         text_printf(svg, "%s%.1f %.1f%s", is_joined ? "L" : "M", x, y, is_joined ? "" : "h0");
         is_joined = line->style != SERIES_DOTS;
     }
@@ -59,7 +60,7 @@ static double draw_legend(text *svg, const curve_plot *plot, double left, double
         const series *line = &plot->series[s];
         if (!line->label)
             continue;
-        double width = LEGEND_KEY + 6.3 * fmin(utf8_length(line->label), LEGEND_CHARACTERS) + 14;
+        double width = LEGEND_KEY + 6.3 * fmin(prose_length(line->label), LEGEND_CHARACTERS) + 14;
         if (entries++ == 0 || x + width > FIGURE_WIDTH + 14) {
             x = left;
             top += LEGEND_LINE;

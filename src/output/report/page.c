@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "output/base64.h"
+#include "output/prose.h"
 #include "output/report/figure.h"
-#include "output/utf8.h"
 
 static const char STYLE[] =
     "body{max-width:960px;margin:2rem auto 4rem;padding:0 1rem;background:#fff;color:#1a1a1a;"
@@ -36,7 +36,7 @@ static const char END_FIGURES[] = "</div>\n";
 
 static void element(page *target, const char *start, const char *words, const char *end) {
     text_printf(&target->html, "%s", start);
-    utf8_append_markup(&target->html, words);
+    prose_append_markup(&target->html, words);
     text_printf(&target->html, "%s", end);
 }
 
@@ -90,7 +90,7 @@ static void append_cells(page *target, const char *tag, const char *kinds, const
     text_printf(&target->html, "<tr>");
     for (size_t i = 0; i < strlen(kinds); i++) {
         text_printf(&target->html, "<%s class=\"%c\">", tag, kinds[i]);
-        utf8_append_markup(&target->html, cells[i]);
+        prose_append_markup(&target->html, cells[i]);
         text_printf(&target->html, "</%s>", tag);
     }
     text_printf(&target->html, "</tr>\n");
@@ -116,7 +116,7 @@ static void append_svg(text *target, const figure *drawn, const char *caption, b
                 is_file ? " xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\""
                         : "",
                 drawn->width, drawn->height, drawn->width, drawn->height);
-    utf8_append_markup(target, caption);
+    prose_append_markup(target, caption);
     text_printf(target, "\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n");
     text_append(target, drawn->elements.bytes, drawn->elements.length);
     text_printf(target, "</svg>\n");
@@ -135,7 +135,7 @@ static void add_figure(page *target, figure *drawn, const char *caption) {
     text_printf(html, "<figure style=\"width:%.0fpx\">\n", drawn->width < 460 ? 460 : drawn->width);
     append_svg(html, drawn, caption, false);
     text_printf(html, "<figcaption><b>Figure %d.</b> ", number);
-    utf8_append_markup(html, caption);
+    prose_append_markup(html, caption);
 
     text file = {0};
     append_svg(&file, drawn, caption, true);

@@ -1,4 +1,4 @@
-#include "output/utf8.h"
+#include "output/prose.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static bool is_printable(uint32_t code) {
     return !is_control && !reorders && !is_no_character;
 }
 
-bool utf8_next(const char **cursor, char character[5]) {
+bool prose_next(const char **cursor, char character[5]) {
     if (**cursor == '\0')
         return false;
     uint32_t code = 0;
@@ -42,17 +42,17 @@ bool utf8_next(const char **cursor, char character[5]) {
     return true;
 }
 
-int utf8_length(const char *string) {
+int prose_length(const char *string) {
     char character[5];
     int length = 0;
-    while (utf8_next(&string, character))
+    while (prose_next(&string, character))
         length++;
     return length;
 }
 
-void utf8_append_line(text *target, const char *string, int limit) {
+void prose_append_line(text *target, const char *string, int limit) {
     char character[5];
-    for (int count = 1; count <= limit && utf8_next(&string, character); count++) {
+    for (int count = 1; count <= limit && prose_next(&string, character); count++) {
         if (count == limit && *string != '\0')
             text_printf(target, "…");
         else
@@ -60,11 +60,11 @@ void utf8_append_line(text *target, const char *string, int limit) {
     }
 }
 
-void utf8_append_markup(text *target, const char *string) {
+void prose_append_markup(text *target, const char *string) {
     static const char special[] = "<>&\"'";
     static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
     char character[5];
-    while (utf8_next(&string, character)) {
+    while (prose_next(&string, character)) {
         const char *found = strchr(special, character[0]);
         const char *written = found ? entities[found - special] : character;
         text_append(target, written, strlen(written));
