@@ -44,6 +44,10 @@ typedef struct piece {
     double *tangent; /* or NULL; see model_point in backend.h */
 } piece;
 
+static inline double piece_learned_value(const piece *source, int i) {
+    return source->scalar_scales[i] * (source->parameters[i] + (source->tangent ? source->tangent[i] : 0));
+}
+
 /* A named array of the solver's, kept so that a run can be resumed. */
 typedef struct model_array {
     const char *name;

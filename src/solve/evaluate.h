@@ -12,6 +12,9 @@ pinn_status evaluate_pieces(problem *source, int piece_count, const piece *piece
                             const point_table *points, int expression_count, const expr *expressions,
                             double *values, error *err);
 
+/* Whether the piece has a network with the right inputs for each unknown. */
+bool evaluate_piece_serves(const problem *source, const piece *part);
+
 /* Refuses a model whose pieces are not of this problem's shape. */
 pinn_status evaluate_check_model(const problem *source, const model *trained, error *err);
 

@@ -1,0 +1,194 @@
+#include "optim/exchange.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sampling/random.h"
+
+/* Each round replaces one point in LEAVING_ONE_IN, from CANDIDATES times as many as the block has. */
+enum { PROBE_COUNT = 8, PROBE_SHIFTS = 251, LEAVING_ONE_IN = 5, CANDIDATES = 2 };
+enum { STREAM_PROBES = 0x4c00, STREAM_LEAVING, STREAM_JOINING };
+
+struct ranked {
+    double key;
+    size_t point;
+};
+
+uint64_t exchange_unused_index(uint64_t draw) {
+    return (1ULL << 44) + (draw % (1U << 18) << 24);
+}
+
+static void upload_indices(exchange *state, int b) {
+    backend *device = state->goal->device;
+    device->run->upload(device, state->device_indices[b], state->indices[b],
+                        state->spans[b].count * sizeof(uint64_t));
+}
+
+/* An adaptive block starts from its first points. Part of a table is taken evenly from all of it. */
+static void list_indices(exchange *state, int b, workspace *space) {
+    const block *source = &state->goal->blocks[b];
+    state->indices[b] = ARENA_NEW(&space->host, uint64_t, source->count);
+    state->device_indices[b] = workspace_allocate(space, source->count, sizeof(uint64_t));
+    if (space->host.failed)
+        return;
+    double spacing = source->period ? (double)source->period / (double)source->count : 1;
+    for (size_t p = 0; p < source->count; p++) {
+        double jitter = source->period ? random_uniform(state->seed, STREAM_JOINING, p) : 0;
+        state->indices[b][p] = (uint64_t)(spacing * ((double)p + jitter));
+    }
+    state->spans[b].indices = state->device_indices[b];
+    upload_indices(state, b);
+}
+
+static void create_scratch(exchange *state, size_t rows, workspace *space) {
+    size_t probe_count = PROBE_COUNT * state->goal->parameter_count;
+    double *probes = ARENA_NEW(&space->host, double, probe_count + PROBE_SHIFTS);
+    state->probes = workspace_vector(space, probe_count + PROBE_SHIFTS);
+    state->sketch = workspace_vector(space, probe_count);
+    state->rows = workspace_vector(space, PROBE_COUNT * rows);
+    state->host_rows = ARENA_NEW(&space->host, double, (PROBE_COUNT + CANDIDATES) * rows);
+    state->scores = ARENA_NEW(&space->host, double, rows *CANDIDATES);
+    state->ranking = ARENA_NEW(&space->host, struct ranked, rows * CANDIDATES);
+    state->vacancies = ARENA_NEW(&space->host, size_t, rows);
+    if (space->host.failed)
+        return;
+    for (size_t i = 0; i < probe_count + PROBE_SHIFTS; i++)
+        probes[i] = random_normal(state->seed, STREAM_PROBES, i);
+    vector_upload(space->device, probe_count + PROBE_SHIFTS, probes, state->probes);
+}
+
+void exchange_create(const normal_equations *system, uint64_t seed, workspace *space, exchange *made) {
+    objective *goal = system->goal;
+    *made = (exchange){.goal = goal, .seed = seed};
+    made->spans = ARENA_NEW(&space->host, span, goal->block_count);
+    made->indices = ARENA_NEW(&space->host, uint64_t *, goal->block_count);
+    made->device_indices = ARENA_NEW(&space->host, uint64_t *, goal->block_count);
+    bool may_adapt = system->is_held && system->capacity >= goal->parameter_count;
+    for (int b = 0; b < goal->block_count && !space->host.failed; b++) {
+        const block *source = &goal->blocks[b];
+        bool is_adaptive = may_adapt && source->points == POINTS_ADAPTIVE;
+        made->spans[b] = block_span(source);
+        made->is_adaptive |= is_adaptive;
+        if (is_adaptive || source->count < source->period)
+            list_indices(made, b, space);
+    }
+    if (made->is_adaptive)
+        create_scratch(made, system->capacity, space);
+}
+
+static int compare_keys(const void *first, const void *second) {
+    const struct ranked *a = first, *b = second;
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
+    return a->point < b->point ? -1 : 1;
+}
+
+static double exponential(const exchange *state, int stream, int b, size_t point) {
+    uint64_t index = (state->round << 36) + ((uint64_t)b << 26) + point;
+    return -log(1 - random_uniform(state->seed, (uint32_t)stream, index));
+}
+
+/* Each point's sum of squares over its outputs, in `copies` runs of rows that lie `stride` apart. Every
+ * rank gets the scores of all `count` points, and so makes the same choice. */
+static void score_points(exchange *state, const block *source, size_t count, const double *rows, int copies,
+                         size_t stride) {
+    size_t start = objective_share(state->goal, count, 0);
+    size_t own = objective_share(state->goal, count, 1) - start;
+    memset(state->scores, 0, count * sizeof(double));
+    for (int copy = 0; copy < copies; copy++)
+        for (int output = 0; output < source->output_count; output++) {
+            const double *values = rows + (size_t)copy * stride + (size_t)output * own;
+            for (size_t p = 0; p < own; p++)
+                state->scores[start + p] += values[p] * values[p];
+        }
+    objective_sum(state->goal, count, state->scores);
+}
+
+/* A row's leverage is the squared norm of its row of J*inverse(R), which random probes estimate. */
+static void sketch_leverages(exchange *state, normal_equations *system) {
+    backend *device = state->goal->device;
+    size_t count = system->size;
+    if (system->rows == 0)
+        return;
+    vector_copy(device, PROBE_COUNT * count, state->probes + state->round % PROBE_SHIFTS, state->sketch);
+    device->run->solve_triangular(device, false, count, system->factor, count, PROBE_COUNT, state->sketch);
+    device->run->multiply(device, false, system->rows, count, 1, system->jacobian, system->rows, PROBE_COUNT,
+                          state->sketch, 0, state->rows);
+    vector_download(device, PROBE_COUNT * system->rows, state->rows, state->host_rows);
+}
+
+static void choose_leaving(exchange *state, int b, const double *leverage_rows, size_t stride) {
+    const block *source = &state->goal->blocks[b];
+    score_points(state, source, source->count, leverage_rows, PROBE_COUNT, stride);
+    for (size_t p = 0; p < source->count; p++) {
+        double key = state->scores[p] * exponential(state, STREAM_LEAVING, b, p);
+        state->ranking[p] = (struct ranked){isfinite(key) ? key : 0, p};
+    }
+    qsort(state->ranking, source->count, sizeof *state->ranking, compare_keys);
+    for (size_t i = 0; i < source->count / LEAVING_ONE_IN; i++)
+        state->vacancies[i] = state->ranking[i].point;
+}
+
+/* Draws without replacement, with odds of 1 + |r|/mean|r|. */
+static void choose_joining(exchange *state, int b, const double *parameters, double *host_rows) {
+    objective *goal = state->goal;
+    const block *source = &goal->blocks[b];
+    size_t count = CANDIDATES * source->count;
+    span candidates = {.block = source, .count = count, .first = state->round * count, .factor = 1};
+    pass walk = pass_begin(goal, 1, &candidates, SIZE_MAX);
+    if (pass_next(&walk)) {
+        model_point at = {.count = goal->parameter_count, .parameters = parameters};
+        goal->device->run->evaluate(goal->device, walk.job_count, goal->jobs, at, state->rows);
+        vector_download(goal->device, walk.rows, state->rows, host_rows);
+    }
+    score_points(state, source, count, host_rows, 1, 0);
+    double mean = 0;
+    for (size_t p = 0; p < count; p++) {
+        state->scores[p] = sqrt(state->scores[p]);
+        mean += isfinite(state->scores[p]) ? state->scores[p] / (double)count : 0;
+    }
+    for (size_t p = 0; p < count; p++) {
+        double odds = 1 + (mean > 0 ? state->scores[p] / mean : 0);
+        double key = isfinite(state->scores[p]) ? exponential(state, STREAM_JOINING, b, p) / odds : INFINITY;
+        state->ranking[p] = (struct ranked){key, p};
+    }
+    qsort(state->ranking, count, sizeof *state->ranking, compare_keys);
+    for (size_t i = 0; i < source->count / LEAVING_ONE_IN; i++)
+        state->indices[b][state->vacancies[i]] = candidates.first + state->ranking[i].point;
+    upload_indices(state, b);
+}
+
+void exchange_points(exchange *state, normal_equations *system, const double *parameters) {
+    objective *goal = state->goal;
+    state->round++;
+    if (state->is_adaptive)
+        sketch_leverages(state, system);
+    size_t row = 0;
+    for (int b = 0; b < goal->block_count; b++) {
+        const block *source = &goal->blocks[b];
+        if (source->points == POINTS_ADAPTIVE && state->indices[b]) {
+            choose_leaving(state, b, state->host_rows + row, system->rows);
+            choose_joining(state, b, parameters, state->host_rows + PROBE_COUNT * system->rows);
+        } else if (source->points != POINTS_FIXED) {
+            state->spans[b].first = state->round * source->count;
+        }
+        row += (objective_share(goal, source->count, 1) - objective_share(goal, source->count, 0)) *
+               (size_t)source->output_count;
+    }
+}
+
+void exchange_archive(exchange *state, archive *store) {
+    archive_counter(store, &state->round);
+    for (int b = 0; b < state->goal->block_count; b++) {
+        block_points points = state->goal->blocks[b].points;
+        archive_expect(store, state->spans[b].count);
+        if (points == POINTS_FIXED)
+            continue;
+        archive_counter(store, &state->spans[b].first);
+        for (size_t p = 0; state->indices[b] && p < state->spans[b].count; p++)
+            archive_counter(store, &state->indices[b][p]);
+        if (state->indices[b] && store->is_reading)
+            upload_indices(state, b);
+    }
+}

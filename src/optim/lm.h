@@ -1,0 +1,32 @@
+/* Levenberg-Marquardt, with corrections that bend each step along the valley that it follows. */
+#ifndef PINN_OPTIM_LM_H
+#define PINN_OPTIM_LM_H
+
+#include "optim/exchange.h"
+#include "optim/outcome.h"
+
+enum { LM_TRIALS = 5 }; /* the straight step and its corrections */
+
+typedef struct lm {
+    workspace space;
+    objective *goal;
+    normal_equations system; /* its losses are from before the last step */
+    exchange points;
+    double damping; /* 0 before the first step */
+    double *parameters;
+    double *earlier; /* the parameters before the last step */
+    double *trial, *best;
+    double *target;                                /* the residuals that the linear model promises */
+    double *steps[LM_TRIALS], *defects[LM_TRIALS]; /* a defect is a trial's residuals minus the target */
+    double *mixed_defect;
+} lm;
+
+/* Trains `parameters`, a device vector, in place. */
+pinn_status lm_create(objective *goal, uint64_t seed, double *parameters, lm *made, error *err);
+void lm_free(lm *state); /* takes {0} */
+step_outcome lm_step(lm *state);
+/* Takes the last step back, after new points have shown that it left a function's domain. */
+void lm_retreat(lm *state);
+void lm_archive(lm *state, archive *store);
+
+#endif

@@ -1,0 +1,162 @@
+#include "optim/objective.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TRANSFER_SIZE = 1 << 16 };
+
+pinn_status objective_create(backend *device, const team *group, size_t parameter_count, int scalar_count,
+                             int block_count, int output_count, objective *made, error *err) {
+    *made = (objective){.space = {.device = device},
+                        .device = device,
+                        .team = group ? *group : (team){.size = 1},
+                        .parameter_count = parameter_count,
+                        .scalar_count = scalar_count,
+                        .block_count = block_count,
+                        .output_count = output_count};
+    arena *host = &made->space.host;
+    made->lower = ARENA_NEW(host, double, scalar_count);
+    made->upper = ARENA_NEW(host, double, scalar_count);
+    made->blocks = ARENA_NEW(host, block, block_count);
+    made->weights = ARENA_NEW(host, double, output_count);
+    made->jobs = ARENA_NEW(host, job, SPANS_PER_BLOCK * block_count);
+    int slots = SPANS_PER_BLOCK * output_count;
+    made->job_outputs = ARENA_NEW(host, job_output, slots);
+    made->job_weights = ARENA_NEW(host, double, slots);
+    made->transfer =
+        ARENA_NEW(host, double, scalar_count + output_count + (made->team.size > 1 ? TRANSFER_SIZE : 0));
+    return host->failed ? error_no_memory(err) : PINN_OK;
+}
+
+void objective_free(objective *goal) {
+    workspace_free(&goal->space);
+}
+
+pinn_status objective_status(objective *goal, error *err) {
+    if (goal->team_status != PINN_OK) {
+        *err = goal->team_error;
+        return goal->team_status;
+    }
+    return goal->device->run->status(goal->device, err);
+}
+
+size_t objective_row_count(const objective *goal) {
+    size_t rows = 0;
+    for (int b = 0; b < goal->block_count; b++)
+        rows += goal->blocks[b].count * (size_t)goal->blocks[b].output_count;
+    return rows;
+}
+
+span block_span(const block *source) {
+    return (span){.block = source, .count = source->count, .factor = 1 / sqrt((double)source->count)};
+}
+
+void objective_sum(objective *goal, size_t count, double *values) {
+    if (goal->team.size > 1 && goal->team_status == PINN_OK)
+        goal->team_status = goal->team.sum(goal->team.context, values, count, &goal->team_error);
+}
+
+void objective_sum_vector(objective *goal, size_t count, double *vector) {
+    if (goal->team.size == 1)
+        return;
+    for (size_t done = 0; done < count; done += TRANSFER_SIZE) {
+        size_t part = count - done < TRANSFER_SIZE ? count - done : TRANSFER_SIZE;
+        vector_download(goal->device, part, vector + done, goal->transfer);
+        objective_sum(goal, part, goal->transfer);
+        vector_upload(goal->device, part, goal->transfer, vector + done);
+    }
+}
+
+double objective_dot_rows(objective *goal, size_t rows, const double *x, const double *y) {
+    double sum = rows > 0 ? goal->device->run->dot(goal->device, rows, x, y) : 0;
+    objective_sum(goal, 1, &sum);
+    return sum;
+}
+
+void objective_clamp(objective *goal, double *parameters) {
+    size_t count = (size_t)goal->scalar_count;
+    vector_download(goal->device, count, parameters, goal->transfer);
+    for (size_t i = 0; i < count; i++)
+        goal->transfer[i] = fmin(fmax(goal->transfer[i], goal->lower[i]), goal->upper[i]);
+    vector_upload(goal->device, count, goal->transfer, parameters);
+}
+
+size_t objective_share(const objective *goal, size_t count, int shift) {
+    return count * (size_t)(goal->team.rank + shift) / (size_t)goal->team.size;
+}
+
+pass pass_begin(objective *goal, int span_count, const span *spans, size_t row_limit) {
+    return (pass){.goal = goal, .span_count = span_count, .spans = spans, .row_limit = row_limit};
+}
+
+static void add_job(pass *walk, const span *part, size_t start, size_t count) {
+    objective *goal = walk->goal;
+    int slot = walk->output_count;
+    const block *source = part->block;
+    for (int i = 0; i < source->output_count; i++) {
+        goal->job_outputs[slot + i] = (job_output){source->first_output + i, count};
+        goal->job_weights[slot + i] = part->factor * goal->weights[source->first_output + i];
+    }
+    goal->jobs[walk->job_count++] = (job){.term = source->term,
+                                          .count = count,
+                                          .first = part->first + start,
+                                          .indices = part->indices ? part->indices + start : NULL,
+                                          .weights = goal->job_weights + slot};
+    walk->output_count += source->output_count;
+    walk->rows += count * (size_t)source->output_count;
+}
+
+bool pass_next(pass *walk) {
+    walk->job_count = walk->output_count = 0;
+    walk->rows = 0;
+    for (; walk->next_span < walk->span_count; walk->next_span++, walk->points_done = 0) {
+        const span *part = &walk->spans[walk->next_span];
+        size_t start = objective_share(walk->goal, part->count, 0) + walk->points_done;
+        size_t left = objective_share(walk->goal, part->count, 1) - start;
+        size_t room = (walk->row_limit - walk->rows) / (size_t)part->block->output_count;
+        size_t count = left < room ? left : room;
+        if (count > 0)
+            add_job(walk, part, start, count);
+        if (count < left) {
+            walk->points_done += count;
+            break;
+        }
+    }
+    return walk->job_count > 0;
+}
+
+void pass_add_losses(const pass *walk, const double *rows, double *losses) {
+    objective *goal = walk->goal;
+    for (int slot = 0; slot < walk->output_count; slot++) {
+        job_output part = goal->job_outputs[slot];
+        losses[part.output] += goal->device->run->dot(goal->device, part.count, rows, rows);
+        rows += part.count;
+    }
+}
+
+double objective_gradient(objective *goal, const span *spans, const double *parameters, double *scratch,
+                          double *losses, double *gradient) {
+    backend *device = goal->device;
+    memset(losses, 0, (size_t)goal->output_count * sizeof *losses);
+    pass walk = pass_begin(goal, goal->block_count, spans, SIZE_MAX);
+    if (pass_next(&walk)) {
+        device->run->gradient(device, walk.job_count, goal->jobs,
+                              (model_point){.count = goal->parameter_count, .parameters = parameters},
+                              scratch, gradient);
+        vector_download(device, (size_t)walk.output_count, scratch, goal->transfer);
+        for (int slot = 0; slot < walk.output_count; slot++)
+            losses[goal->job_outputs[slot].output] = goal->transfer[slot];
+    } else {
+        vector_clear(device, goal->parameter_count, gradient);
+    }
+    objective_sum(goal, (size_t)goal->output_count, losses);
+    objective_sum_vector(goal, goal->parameter_count, gradient);
+    return objective_total(goal, losses);
+}
+
+double objective_total(const objective *goal, const double *losses) {
+    double total = 0;
+    for (int i = 0; i < goal->output_count; i++)
+        total += losses[i];
+    return total;
+}

@@ -1,0 +1,43 @@
+/* One Gauss-Newton step in the network's tangent space, by QR.
+ *
+ * The answer net + (d net/d parameters)*tangent is linear in the tangent, so the step may be far longer
+ * than one in the parameters, and QR resolves directions that the normal equations lose to rounding. */
+#ifndef PINN_OPTIM_POLISH_H
+#define PINN_OPTIM_POLISH_H
+
+#include "optim/objective.h"
+
+typedef struct polish {
+    workspace space;
+    objective *goal;
+    size_t size;      /* the parameters, and one more column for the residuals */
+    size_t capacity;  /* rows of one chunk */
+    double *triangle; /* R of [J r] */
+    double *own_triangle, *chunk, *vector;
+    double *parameters, *tangent;
+    double *host_vector;
+    span *spans;
+    double trace, damping;
+} polish;
+
+typedef struct polish_task {
+    const double *parameters, *tangent; /* host; the tangent may be NULL */
+    const span *trained;                /* [block]: the points that training ended with, or NULL */
+    double fresh_rows;                  /* for each parameter */
+    uint64_t draw;                      /* picks the fresh points */
+} polish_task;
+
+pinn_status polish_create(objective *goal, polish *made, error *err);
+void polish_free(polish *state); /* takes {0} */
+
+/* False if anything is not finite. Adds the rows that it took to `row_count`. */
+bool polish_factorise(polish *state, const polish_task *task, size_t *row_count);
+
+/* The host tangent after the step. `damping` is a share of the trace of J'J, and may only grow from one
+ * call to the next. Returns the norm of the residuals that the linear model promises. */
+double polish_solve(polish *state, const polish_task *task, double damping, double *tangent);
+
+/* covariance[scalar][scalar] on the host: that part of inverse(J'J + damping), as last solved. */
+pinn_status polish_covariance(polish *state, double *covariance, error *err);
+
+#endif

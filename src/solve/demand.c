@@ -1,0 +1,213 @@
+#include "solve/demand.h"
+
+#include <math.h>
+
+uint64_t derived_seed(uint64_t seed, uint64_t purpose) {
+    return seed * 0x9e3779b97f4a7c15ULL + purpose;
+}
+
+static expr residual_of(problem *source, const statement *said) {
+    return expr_subtract(source->pool, said->left, said->right);
+}
+
+static int time_argument(const problem *source, int k) {
+    for (int i = 0; i < source->unknowns[k].argument_count; i++)
+        if (source->unknowns[k].arguments[i] == source->time)
+            return i;
+    return -1;
+}
+
+typedef struct field_search {
+    int unknown, argument;
+    int order; /* the highest in that argument; -1 while none is found */
+} field_search;
+
+static void note_field(void *context, expr e, const expr_node *node) {
+    (void)e;
+    field_search *search = context;
+    if (node->op != OP_FIELD || node->index != search->unknown)
+        return;
+    int order = search->argument >= 0 && node->orders ? node->orders[search->argument] : 0;
+    search->order = order > search->order ? order : search->order;
+}
+
+static int highest_order(problem *source, expr e, int k, int argument) {
+    field_search search = {k, argument, -1};
+    expr_walk(source->pool, 1, &e, note_field, &search);
+    return search.order;
+}
+
+bool mentions_unknown(problem *source, expr e, int k) {
+    return highest_order(source, e, k, -1) >= 0;
+}
+
+static bool is_argument(const unknown *field, int index) {
+    for (int i = 0; i < field->argument_count; i++)
+        if (field->arguments[i] == index)
+            return true;
+    return false;
+}
+
+expr unknown_where(problem *source, int k) {
+    expr where = EXPR_NONE;
+    for (int s = 0; s < source->statement_count; s++) {
+        const statement *said = &source->statements[s];
+        if (said->kind != STATEMENT_EQUATION || !mentions_unknown(source, residual_of(source, said), k))
+            continue;
+        if (said->set.boundary != SET_INTERIOR || (where != EXPR_NONE && where != said->set.where))
+            return EXPR_ONE;
+        where = said->set.where;
+    }
+    for (int v = 0; where != EXPR_NONE && v < source->variable_count; v++)
+        if ((v == source->time || !is_argument(&source->unknowns[k], v)) &&
+            expr_contains(source->pool, where, expr_variable(source->pool, v)))
+            return EXPR_ONE;
+    return where == EXPR_NONE ? EXPR_ONE : where;
+}
+
+/* `time` is NaN for all time. */
+static point_set unknown_set(problem *source, int k, double time, arena *owner) {
+    bool *is_free = ARENA_NEW(owner, bool, source->variable_count);
+    double *pinned = ARENA_NEW(owner, double, source->variable_count);
+    for (int v = 0; v < source->variable_count && !owner->failed; v++) {
+        pinned[v] = v == source->time ? time : NAN;
+        is_free[v] = is_argument(&source->unknowns[k], v) && isnan(pinned[v]);
+    }
+    return (point_set){SET_INTERIOR, is_free, pinned, unknown_where(source, k)};
+}
+
+expr finished_field(problem *source, int k) {
+    const expr_node *node = expr_get(source->pool, problem_field(source, k));
+    return expr_field(source->pool, source->unknown_count + k, node->operand_count, node->operands, NULL);
+}
+
+pinn_status demands_of_unknowns(problem *source, const expr *expressions, arena *owner, demand_list *made,
+                                error *err) {
+    *made = (demand_list){source->unknown_count, ARENA_NEW(owner, demand, source->unknown_count)};
+    for (int k = 0; k < made->count && !owner->failed; k++)
+        made->items[k] = (demand){.residual = expressions ? expressions[k] : problem_field(source, k),
+                                  .set = unknown_set(source, k, NAN, owner),
+                                  .weight = 1};
+    return owner->failed ? error_no_memory(err) : expr_pool_status(source->pool, err);
+}
+
+/* The highest time derivative of an unknown in the equations, and an equation that has it. */
+static int time_order(problem *source, int k, int *equation) {
+    int highest = 0;
+    for (int s = 0; s < source->statement_count; s++) {
+        const statement *said = &source->statements[s];
+        int order = highest_order(source, residual_of(source, said), k, time_argument(source, k));
+        if (said->kind == STATEMENT_EQUATION && order > highest) {
+            highest = order;
+            *equation = s;
+        }
+    }
+    return highest;
+}
+
+static void add_continuity(const scene *where, int k, arena *owner, demand_list *made) {
+    problem *source = where->problem;
+    expr_pool *pool = source->pool;
+    expr time = expr_variable(pool, source->time), start = expr_constant(pool, where->start);
+    expr jump = expr_subtract(pool, problem_field(source, k), finished_field(source, k));
+    int equation = 0, orders = time_order(source, k, &equation);
+    for (int order = 0; order < orders; order++) {
+        made->items[made->count++] = (demand){.residual = expr_substitute(pool, jump, 1, &time, &start),
+                                              .kind = STATEMENT_CONDITION,
+                                              .statement = equation,
+                                              .set = unknown_set(source, k, where->start, owner),
+                                              .weight = 1};
+        jump = expr_differentiate(pool, jump, source->time);
+    }
+}
+
+pinn_status demands_of_scene(const scene *where, arena *owner, demand_list *made, error *err) {
+    problem *source = where->problem;
+    bool is_later = where->has_window && where->finished_count > 0;
+    int most = source->statement_count + source->unknown_count * CHANNEL_MAX_ORDER;
+    *made = (demand_list){0, ARENA_NEW(owner, demand, most)};
+    if (!made->items)
+        return error_no_memory(err);
+    for (int s = 0; s < source->statement_count; s++) {
+        const statement *said = &source->statements[s];
+        if (is_later && !said->set.is_free[source->time])
+            continue;
+        made->items[made->count++] =
+            (demand){.residual = residual_of(source, said),
+                     .kind = said->kind,
+                     .statement = s,
+                     .set = said->set,
+                     .table = said->kind == STATEMENT_MEASUREMENT ? &said->measurements : NULL,
+                     .weight = sqrt(said->weight),
+                     .points = said->points};
+    }
+    for (int k = 0; is_later && k < source->unknown_count; k++)
+        add_continuity(where, k, owner, made);
+    return owner->failed ? error_no_memory(err) : expr_pool_status(source->pool, err);
+}
+
+typedef struct time_search {
+    const problem *source;
+    expr wanted;
+    bool is_met;
+} time_search;
+
+static void check_time(void *context, expr e, const expr_node *node) {
+    (void)e;
+    time_search *search = context;
+    if (node->op == OP_FIELD && node->operands[time_argument(search->source, node->index)] != search->wanted)
+        search->is_met = false;
+}
+
+bool problem_can_march(problem *source) {
+    if (source->time < 0 || source->variables[source->time].is_periodic || source->learned_count > 0)
+        return false;
+    int equation = 0, orders = 0;
+    for (int k = 0; k < source->unknown_count; k++) {
+        if (time_argument(source, k) < 0)
+            return false;
+        orders += time_order(source, k, &equation);
+    }
+    /* A statement reads the present, or else nothing but the start. */
+    expr now = expr_variable(source->pool, source->time);
+    expr start = expr_constant(source->pool, source->variables[source->time].lower);
+    for (int s = 0; s < source->statement_count; s++) {
+        const statement *said = &source->statements[s];
+        if (said->kind == STATEMENT_MEASUREMENT)
+            return false;
+        expr residual = residual_of(source, said);
+        time_search search = {source, said->set.is_free[source->time] ? now : start, true};
+        expr_walk(source->pool, 1, &residual, check_time, &search);
+        if (!search.is_met)
+            return false;
+    }
+    return orders > 0;
+}
+
+typedef struct switch_search {
+    const expr_pool *pool;
+    expr time;
+    double after, next;
+} switch_search;
+
+static void note_switch(void *context, expr e, const expr_node *node) {
+    (void)e;
+    switch_search *search = context;
+    if (node->op != OP_LESS && node->op != OP_LESS_EQUAL && node->op != OP_MIN && node->op != OP_MAX)
+        return;
+    double when = 0;
+    for (int side = 0; side < 2; side++)
+        if (node->operands[side] == search->time &&
+            expr_is_constant(search->pool, node->operands[1 - side], &when) && when > search->after)
+            search->next = fmin(search->next, when);
+}
+
+double problem_next_switch(problem *source, double after) {
+    switch_search search = {source->pool, expr_variable(source->pool, source->time), after, INFINITY};
+    for (int s = 0; s < source->statement_count; s++) {
+        const statement *said = &source->statements[s];
+        expr roots[] = {said->left, said->right, said->set.where};
+        expr_walk(source->pool, 3, roots, note_switch, &search);
+    }
+    return search.next;
+}

@@ -1,0 +1,32 @@
+/* Which networks serve which unknowns, how large they are, and their first weights. */
+#ifndef PINN_SOLVE_LAYOUT_H
+#define PINN_SOLVE_LAYOUT_H
+
+#include "model/model.h"
+#include "pde/problem.h"
+
+/* What the recipe varies. {0} is the first try. The user's own settings always win. */
+typedef struct layout_choice {
+    double size;      /* multiplies the default widths; 0 for 1 */
+    double frequency; /* multiplies the first layer's weights; 0 for 1 */
+    uint64_t draw;    /* picks the random weights, with the seed */
+    bool has_window;
+    double start, end;
+} layout_choice;
+
+/* Every field has offset 0 and scale 1. `choice` may be NULL. */
+pinn_status layout_piece(problem *source, const layout_choice *choice, arena *owner, piece *made, error *err);
+
+/* Whether there are so many inputs that only one wide layer, trained by Adam, is affordable. */
+bool layout_is_wide(const problem *source);
+
+/* Whether `narrow` has the same networks and layers, none of them wider. */
+bool layout_fits_in(const piece *narrow, const piece *wide);
+/* Makes `wide` the same function of its scaled inputs as `narrow`, less its tangent. The added neurons
+ * keep their own weights, and nothing listens to them yet. */
+void layout_embed(const piece *narrow, piece *wide);
+
+/* Appends "2-20-14-14-12-1" for each network. */
+void layout_describe(const piece *source, text *description);
+
+#endif

@@ -1,0 +1,283 @@
+#include "solve/recipe.h"
+
+#include <math.h>
+
+#include "solve/conclude.h"
+#include "solve/knob.h"
+#include "solve/piece_archive.h"
+#include "solve/start.h"
+
+static const char STATE_NAME[] = "resume";
+enum { STATE_VERSION = 1, MOST_REMEDIES = 1000 };
+
+scene recipe_scene(const recipe *source) {
+    scene where = {.problem = source->context->problem};
+    if (source->mode == RECIPE_WINDOWS)
+        where = (scene){where.problem,
+                        true,
+                        source->choice.start,
+                        source->choice.end,
+                        source->marched.piece_count,
+                        source->marched.pieces};
+    return where;
+}
+
+static void close_attempt(recipe *target) {
+    trainer_close(&target->trainer);
+    attempt_close(&target->attempt);
+}
+
+static pinn_status open_trainer(recipe *target, error *err) {
+    const problem *source = target->context->problem;
+    size_t count = target->attempt.live.parameter_count;
+    phase wanted = target->mode == RECIPE_STAGES
+                       ? phase_of_stage(source, count, target->stage)
+                       : phase_with_defaults(source, count, OPTIMIZER_LM, UINT64_MAX);
+    if (!candidate_create(count, &target->attempt.memory, &target->best))
+        return error_no_memory(err);
+    return trainer_open(&target->attempt, &wanted, true, &target->trainer, err);
+}
+
+pinn_status recipe_next_stage(recipe *target, error *err) {
+    trainer_close(&target->trainer);
+    target->stage++;
+    target->next_review = 0;
+    target->is_concluded = false;
+    history_begin_stage(&target->context->history);
+    return open_trainer(target, err);
+}
+
+pinn_status recipe_begin(recipe *target, const piece *start, error *err) {
+    close_attempt(target);
+    scene where = recipe_scene(target);
+    target->next_review = 0;
+    target->last_plain = target->last_best = INFINITY;
+    target->is_concluded = false;
+    TRY(start_attempt(target->context, &where, start, &target->attempt, err));
+    for (int k = 0; k < start->field_count; k++)
+        TRACE("field %d: %g + %g, P %zu\n", k, start->fields[k].offset, start->fields[k].scale,
+              start->parameter_count);
+    return open_trainer(target, err);
+}
+
+pinn_status recipe_continue_with(recipe *target, const piece *wider, error *err) {
+    const lm *earlier = &target->trainer.lm;
+    double damping = earlier->damping, measurement_weight = target->attempt.measurement_weight;
+    TRY(recipe_begin(target, wider, err));
+    target->attempt.measurement_weight = measurement_weight;
+    attempt_apply_weights(&target->attempt, &target->trainer.system);
+    target->trainer.lm.damping = KNOB("GROWD", 100) * damping;
+    return PINN_OK;
+}
+
+pinn_status recipe_begin_afresh(recipe *target, const spread *known, error *err) {
+    solve_context *context = target->context;
+    scene where = recipe_scene(target);
+    arena scratch = {0};
+    piece start;
+    trainer_close(&target->trainer); /* a fit to a guess needs its memory */
+    pinn_status status =
+        start_piece(context, &where, &target->choice, known, context->steps == 0, &scratch, &start, err);
+    if (status == PINN_OK && context->steps == 0 && phase_count(context->problem, start.parameter_count) > 0)
+        target->mode = RECIPE_STAGES;
+    if (status == PINN_OK)
+        status = recipe_begin(target, &start, err);
+    arena_free(&scratch);
+    return status;
+}
+
+static void archive_course(recipe *target, archive *store) {
+    solve_context *context = target->context;
+    int mode = (int)target->mode,
+        end = target->ending < ENDING_TIME_LIMIT ? (int)target->ending : ENDING_NONE;
+    archive_expect(store, STATE_VERSION);
+    archive_expect(store, (size_t)context->problem->statement_count);
+    archive_counter(store, &context->steps);
+    archive_real(store, &context->work);
+    history_archive(&context->history, store);
+    archive_int(store, &mode, RECIPE_STAGES, RECIPE_WINDOWS);
+    archive_int(store, &end, ENDING_NONE, ENDING_BLOCKED);
+    if (store->is_reading) {
+        target->mode = (recipe_mode)mode;
+        /* The tolerance or the stages may be others now. If not, the same ending comes again at once. */
+        target->ending = end == ENDING_TOLERANCE || end == ENDING_STAGES_DONE ? ENDING_NONE : (ending)end;
+    }
+    archive_int(store, &target->stage, 0, INT32_MAX);
+    archive_int(store, &target->rescales, 0, MOST_REMEDIES);
+    archive_int(store, &target->restarts, 0, MOST_REMEDIES);
+    archive_flag(store, &target->has_marched);
+    archive_flag(store, &target->is_concluded);
+    archive_counter(store, &target->next_review);
+    archive_counter(store, &target->choice.draw);
+    archive_flag(store, &target->choice.has_window);
+    double *figures[] = {&target->choice.size, &target->choice.frequency, &target->choice.start,
+                         &target->choice.end,  &target->last_plain,       &target->last_best};
+    for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
+        archive_real(store, figures[i]);
+    answer_archive(&target->whole, store);
+    answer_archive(&target->marched, store);
+}
+
+static void archive_weights(attempt *subject, archive *store) {
+    archive_expect(store, (size_t)subject->demands.count);
+    archive_reals(store, (size_t)subject->demands.count, subject->sensitivities);
+    archive_real(store, &subject->measurement_weight);
+}
+
+pinn_status recipe_store(recipe *source, model *target, error *err) {
+    TRY(trainer_fetch(&source->trainer, err));
+    archive store = {0};
+    archive_course(source, &store);
+    piece_archive(source->context->problem, NULL, &source->attempt.live, &store);
+    archive_weights(&source->attempt, &store);
+    candidate_archive(&source->best, &store);
+    trainer_archive(&source->trainer, &store);
+    bool is_stored = !store.failed && model_add_array(target, STATE_NAME, store.count, store.values);
+    memory_free(store.values);
+    return is_stored ? objective_status(&source->trainer.system.goal, err) : error_no_memory(err);
+}
+
+static bool has_possible_course(const recipe *source, const piece *live) {
+    problem *stated = source->context->problem;
+    int stages = phase_count(stated, live->parameter_count);
+    if (source->mode == RECIPE_STAGES)
+        return source->stage < stages;
+    return stated->settings.stage_count == 0 && (source->mode == RECIPE_WHOLE || problem_can_march(stated));
+}
+
+static pinn_status restore(recipe *target, archive *store, arena *scratch, error *err) {
+    piece live;
+    archive_course(target, store);
+    piece_archive(target->context->problem, scratch, &live, store);
+    if (scratch->failed || target->whole.memory.failed || target->marched.memory.failed)
+        return error_no_memory(err);
+    store->failed = store->failed || !has_possible_course(target, &live);
+    if (store->failed)
+        return PINN_OK;
+    scene where = recipe_scene(target);
+    TRY(attempt_open(target->context, &where, &live, NULL, &target->attempt, err));
+    archive_weights(&target->attempt, store);
+    if (store->failed)
+        return PINN_OK;
+    TRY(open_trainer(target, err));
+    candidate_archive(&target->best, store);
+    trainer_archive(&target->trainer, store);
+    return PINN_OK;
+}
+
+static pinn_status resume(recipe *target, const model *earlier, error *err) {
+    const model_array *state = model_find_array(earlier, STATE_NAME);
+    if (!state)
+        return error_set(err, PINN_INPUT_ERROR,
+                         "the model holds no state to resume from; start from it instead");
+    archive store = {.is_reading = true, .values = state->values, .count = state->count};
+    arena scratch = {0};
+    pinn_status status = restore(target, &store, &scratch, err);
+    arena_free(&scratch);
+    if (status == PINN_OK && store.failed)
+        return error_set(err, PINN_INPUT_ERROR,
+                         "the run to resume had other statements, points or stages; start from it instead");
+    context_note(target->context, &target->context->choices, "Resumed at step %llu.",
+                 (unsigned long long)target->context->steps);
+    return status;
+}
+
+pinn_status recipe_open(solve_context *context, recipe *made, error *err) {
+    *made = (recipe){.context = context, .mode = RECIPE_WHOLE, .choice = {.size = 1, .frequency = 1}};
+    TRY(answer_create(context->problem, &made->whole, err));
+    TRY(answer_create(context->problem, &made->marched, err));
+    if (context->options->resume)
+        return resume(made, context->options->resume, err);
+    return recipe_begin_afresh(made, NULL, err);
+}
+
+void recipe_close(recipe *target) {
+    close_attempt(target);
+    answer_free(&target->whole);
+    answer_free(&target->marched);
+}
+
+pinn_status recipe_advance(recipe *target, error *err) {
+    if (target->mode == RECIPE_STAGES)
+        return stages_advance(target, err);
+    return target->mode == RECIPE_WHOLE ? remedies_advance(target, err) : march_advance(target, err);
+}
+
+double recipe_fraction(const recipe *source) {
+    const problem *stated = source->context->problem;
+    if (source->mode == RECIPE_WHOLE)
+        return remedies_fraction(source);
+    if (source->mode == RECIPE_WINDOWS) {
+        const variable *time = &stated->variables[stated->time];
+        return (source->choice.start - time->lower) / (time->upper - time->lower);
+    }
+    double done = (double)source->trainer.step / (double)source->trainer.phase.steps;
+    return (source->stage + done) / phase_count(stated, source->attempt.live.parameter_count);
+}
+
+pinn_status recipe_review(recipe *target, reading *plain, error *err) {
+    double started = clock_seconds();
+    reading polished;
+    target->is_concluded = false;
+    TRY(review_plain(&target->trainer, &target->best, plain, err));
+    TRY(review_polished(&target->trainer, &target->best, &polished, err));
+    target->review_seconds = fmax(target->review_seconds, clock_seconds() - started);
+    TRACE("\nstep %4llu work %.1e loss %.1e damp %.0e plain %.1e/%.1e polished %.1e/%.1e\n",
+          (unsigned long long)target->trainer.step, target->context->work, sqrt(target->context->loss),
+          target->trainer.lm.damping / target->trainer.lm.system.trace, plain->residual, plain->score,
+          polished.residual, polished.score);
+    return PINN_OK;
+}
+
+pinn_status recipe_conclude_whole(recipe *target, error *err) {
+    answer made;
+    piece best = candidate_piece(&target->best, &target->attempt);
+    pinn_status status = answer_create(target->context->problem, &made, err);
+    if (status == PINN_OK)
+        status = conclude_attempt(&target->trainer, &best, &made, err);
+    if (status == PINN_OK && (target->mode == RECIPE_STAGES || answer_is_better(&made, &target->whole))) {
+        answer earlier = target->whole;
+        target->whole = made;
+        made = earlier;
+    }
+    TRACE("concluded: residual %.1e estimate %.1e\n", answer_residual(&target->whole),
+          answer_estimate(&target->whole));
+    answer_free(&made);
+    target->is_concluded = true;
+    return status;
+}
+
+/* Windows that stop short are right as far as they go, which beats a wrong answer for all time. */
+static bool prefers_windows(const recipe *source) {
+    if (answer_is_complete(&source->marched))
+        return answer_is_better(&source->marched, &source->whole);
+    return source->marched.piece_count > 0 && answer_judge(&source->whole) != JUDGED_RIGHT;
+}
+
+pinn_status recipe_add_pieces(recipe *source, model *target, error *err) {
+    const answer *kept = prefers_windows(source) ? &source->marched : &source->whole;
+    piece current = source->mode == RECIPE_STAGES ? source->attempt.live
+                                                  : candidate_piece(&source->best, &source->attempt);
+    bool is_current = source->mode == RECIPE_STAGES || kept->piece_count == 0 ||
+                      (source->mode == RECIPE_WHOLE && source->best.reading.residual < answer_residual(kept));
+    for (int i = 0; i < (is_current ? 1 : kept->piece_count); i++)
+        if (!model_add_piece(target, is_current ? &current : &kept->pieces[i]))
+            return error_no_memory(err);
+    return PINN_OK;
+}
+
+pinn_status recipe_finish(recipe *target, answer **result, error *err) {
+    if (!target->is_concluded && target->mode != RECIPE_WINDOWS) {
+        reading plain;
+        if (target->mode == RECIPE_STAGES)
+            target->best.reading = (reading){INFINITY, INFINITY};
+        if (target->ending == ENDING_TIME_LIMIT && target->trainer.phase.optimizer == OPTIMIZER_LM &&
+            target->review_seconds > 0)
+            TRY(recipe_review(target, &plain, err));
+        else
+            TRY(review_plain(&target->trainer, &target->best, &plain, err));
+        TRY(recipe_conclude_whole(target, err));
+    }
+    *result = prefers_windows(target) ? &target->marched : &target->whole;
+    return PINN_OK;
+}

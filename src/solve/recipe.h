@@ -1,0 +1,90 @@
+/* The whole course of a solve, as a state that advances in short steps and can be stored between any two.
+ *
+ * It runs given stages (stages.c), or else Levenberg-Marquardt over the whole domain with remedies when
+ * that stalls (remedies.c), one of which is to march through time a window at a time (march.c). */
+#ifndef PINN_SOLVE_RECIPE_H
+#define PINN_SOLVE_RECIPE_H
+
+#include "solve/answer.h"
+#include "solve/layout.h"
+#include "solve/review.h"
+
+typedef enum recipe_mode { RECIPE_STAGES, RECIPE_WHOLE, RECIPE_WINDOWS } recipe_mode;
+
+typedef enum ending {
+    ENDING_NONE,
+    ENDING_STAGES_DONE,
+    ENDING_TOLERANCE,
+    ENDING_ACCURATE,
+    ENDING_STALLED,
+    ENDING_BUDGET,
+    ENDING_STUCK,
+    ENDING_NOT_FINITE,
+    ENDING_MARCHED,
+    ENDING_BLOCKED, /* even the shortest window fails */
+    ENDING_TIME_LIMIT,
+    ENDING_INTERRUPTED
+} ending;
+
+typedef struct recipe {
+    solve_context *context;
+    recipe_mode mode;
+    ending ending;
+    int stage;
+    layout_choice choice;
+    int rescales, restarts;
+    bool has_marched;
+
+    /* The attempt in progress. */
+    attempt attempt;
+    trainer trainer;
+    candidate best;
+    uint64_t next_review;
+    double last_plain, last_best; /* scores at the last review */
+    bool is_concluded;            /* whether an answer below has it already */
+    double review_seconds;        /* the longest so far; not stored, and never a reason for a choice */
+
+    answer whole;   /* the best that reaches the end of time */
+    answer marched; /* the windows so far */
+} recipe;
+
+/* Starts, or resumes from the options' model. The recipe must stay where it is, and is always closed. */
+pinn_status recipe_open(solve_context *context, recipe *made, error *err);
+void recipe_close(recipe *target);
+
+/* A moment's work. Call it until there is an ending. */
+pinn_status recipe_advance(recipe *target, error *err);
+
+/* How much of the work is done, from 0 to 1; an estimate. */
+double recipe_fraction(const recipe *source);
+
+/* Adds the state to resume from to the model. */
+pinn_status recipe_store(recipe *source, model *target, error *err);
+/* Adds the best pieces so far, without any further work. */
+pinn_status recipe_add_pieces(recipe *source, model *target, error *err);
+/* The answer to give, once there is an ending. It belongs to the recipe. */
+pinn_status recipe_finish(recipe *target, answer **result, error *err);
+
+/* For stages.c, remedies.c and march.c. */
+
+scene recipe_scene(const recipe *source);
+/* Replaces the attempt by one that starts from `start`, which is not its own piece. */
+pinn_status recipe_begin(recipe *target, const piece *start, error *err);
+/* The same, from a new piece of the current choice. `known` is as for start_piece. */
+pinn_status recipe_begin_afresh(recipe *target, const spread *known, error *err);
+/* The same, from a wider network that computes the same function, with the weights found so far. */
+pinn_status recipe_continue_with(recipe *target, const piece *wider, error *err);
+/* Keeps the attempt, and changes the optimiser. */
+pinn_status recipe_next_stage(recipe *target, error *err);
+/* Reviews the network as it stands and polished. */
+pinn_status recipe_review(recipe *target, reading *plain, error *err);
+/* Concludes the attempt over the whole domain, and keeps it if it is the best yet. */
+pinn_status recipe_conclude_whole(recipe *target, error *err);
+
+pinn_status stages_advance(recipe *target, error *err);
+pinn_status remedies_advance(recipe *target, error *err);
+double remedies_fraction(const recipe *source);
+pinn_status march_begin(recipe *target, error *err);
+pinn_status march_advance(recipe *target, error *err);
+
+#endif

@@ -1,0 +1,118 @@
+#include "solve/solve.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "solve/verdict.h"
+
+static const double CHECKPOINT_SECONDS = 10;
+static const double REVIEWS_AT_THE_END = 2; /* a last polish, and the verdict */
+
+static bool report_progress(const recipe *course, double seconds) {
+    const solve_context *context = course->context;
+    if (!context->options->progress)
+        return true;
+    char activity[128];
+    const char *name = optimizer_name(course->trainer.phase.optimizer);
+    if (course->mode == RECIPE_WINDOWS)
+        snprintf(activity, sizeof activity, "%s, %.40s to %.4g", name,
+                 context->problem->variables[context->problem->time].name, course->choice.end);
+    else
+        snprintf(activity, sizeof activity, "%s", name);
+    double limit = context->options->time_limit;
+    solve_progress progress = {.device = context->device->name,
+                               .activity = activity,
+                               .step = context->steps,
+                               .fraction =
+                                   fmin(fmax(recipe_fraction(course), limit > 0 ? seconds / limit : 0), 1),
+                               .loss = context->loss,
+                               .seconds = seconds};
+    return context->options->progress(context->options->context, &progress);
+}
+
+/* Whatever stops one rank stops them all, at the same step. */
+static pinn_status check_for_stop(recipe *course, double seconds, error *err) {
+    const solve_options *options = course->context->options;
+    double needed = seconds + REVIEWS_AT_THE_END * course->review_seconds;
+    double stops[] = {!report_progress(course, seconds),
+                      options->time_limit > 0 && needed >= options->time_limit};
+    if (options->team && options->team->size > 1)
+        TRY(options->team->sum(options->team->context, stops, 2, err));
+    if (stops[0] > 0)
+        course->ending = ENDING_INTERRUPTED;
+    else if (stops[1] > 0)
+        course->ending = ENDING_TIME_LIMIT;
+    return PINN_OK;
+}
+
+static pinn_status offer_checkpoint(recipe *course, error *err) {
+    const solve_options *options = course->context->options;
+    model *snapshot = model_create(&course->context->problem->source);
+    pinn_status status = snapshot ? recipe_store(course, snapshot, err) : error_no_memory(err);
+    if (status == PINN_OK)
+        status = recipe_add_pieces(course, snapshot, err);
+    if (status == PINN_OK)
+        status = options->checkpoint(options->context, snapshot, err);
+    model_free(snapshot);
+    return status;
+}
+
+static pinn_status train(recipe *course, double started, error *err) {
+    double last_checkpoint = started;
+    while (course->ending == ENDING_NONE) {
+        TRY(recipe_advance(course, err));
+        double now = clock_seconds();
+        if (course->ending == ENDING_NONE)
+            TRY(check_for_stop(course, now - started, err));
+        if (course->ending == ENDING_NONE && course->context->options->checkpoint &&
+            now - last_checkpoint >= CHECKPOINT_SECONDS) {
+            TRY(offer_checkpoint(course, err));
+            last_checkpoint = clock_seconds();
+        }
+    }
+    return PINN_OK;
+}
+
+/* The state is stored before the last look at it, so that a resumed run goes on as if it had never stopped.
+ */
+static pinn_status run(recipe *course, double started, model *trained, solve_result *result, error *err) {
+    answer *given = NULL;
+    TRY(train(course, started, err));
+    TRY(recipe_store(course, trained, err));
+    TRY(recipe_finish(course, &given, err));
+    for (int i = 0; i < given->piece_count; i++)
+        if (!model_add_piece(trained, &given->pieces[i]))
+            return error_no_memory(err);
+    TRY(verdict_write(course, given, result, err));
+    result->seconds = clock_seconds() - started;
+    return result->memory.failed ? error_no_memory(err) : PINN_OK;
+}
+
+pinn_status solve_run(problem *source, const solve_options *options, model **trained, solve_result *result,
+                      error *err) {
+    double started = clock_seconds();
+    *result = (solve_result){0};
+    *trained = model_create(&source->source);
+    if (!*trained)
+        return error_no_memory(err);
+    solve_context context;
+    recipe course = {0};
+    pinn_status status = context_open(source, options, &context, err);
+    if (status == PINN_OK)
+        status = recipe_open(&context, &course, err);
+    if (status == PINN_OK)
+        status = run(&course, started, *trained, result, err);
+    recipe_close(&course);
+    context_close(&context);
+    if (status != PINN_OK) {
+        model_free(*trained);
+        *trained = NULL;
+        solve_result_free(result);
+    }
+    return status;
+}
+
+void solve_result_free(solve_result *result) {
+    arena_free(&result->memory);
+    *result = (solve_result){0};
+}

@@ -1,0 +1,77 @@
+#include "solve/twin.h"
+
+#include <math.h>
+
+#include "optim/polish.h"
+#include "solve/knob.h"
+
+enum { MOST_TWIN_PARAMETERS = 4500, TWIN_DRAW = 1 << 17 };
+static const double FRESH_ROWS = 3, DAMPING = 1e-22;
+
+bool twin_is_affordable(const piece *best) {
+    return best->parameter_count <= MOST_TWIN_PARAMETERS;
+}
+
+/* Training's adapted points mark what uniform points would miss, such as a shock. They are points of
+ * `system` too if it samples as training did. */
+static const span *borrow_points(const trainer *source, term_system *system) {
+    objective *goal = &system->goal;
+    const exchange *trained = &source->lm.points;
+    const settings *given = &source->attempt->scene.problem->settings;
+    if (!trained->is_adaptive || (given->has_method && given->method != SAMPLER_SOBOL) ||
+        goal->block_count != trained->goal->block_count)
+        return NULL;
+    span *spans = ARENA_NEW(&goal->space.host, span, goal->block_count);
+    for (int b = 0; spans && b < goal->block_count; b++) {
+        if (!trained->indices[b] || goal->blocks[b].period > 0)
+            continue;
+        size_t count = trained->spans[b].count;
+        uint64_t *indices = workspace_allocate(&goal->space, count, sizeof(uint64_t));
+        if (indices)
+            goal->device->run->upload(goal->device, indices, trained->indices[b], count * sizeof(uint64_t));
+        spans[b] = (span){.block = &goal->blocks[b], .count = count, .indices = indices};
+    }
+    return spans;
+}
+
+static pinn_status step(trainer *source, const piece *best, term_system *system, polish *solver,
+                        double *tangent, double *covariance, error *err) {
+    attempt_apply_weights(source->attempt, system);
+    polish_task task = {.parameters = best->parameters,
+                        .tangent = best->tangent,
+                        .trained = borrow_points(source, system),
+                        .fresh_rows = FRESH_ROWS,
+                        .draw = TWIN_DRAW};
+    TRY(workspace_status(&system->goal.space, err));
+    TRY(polish_create(&system->goal, solver, err));
+    size_t rows = 0;
+    if (!polish_factorise(solver, &task, &rows)) {
+        for (size_t i = 0; i < best->parameter_count; i++)
+            tangent[i] = NAN;
+        return objective_status(&system->goal, err);
+    }
+    polish_solve(solver, &task, KNOB("TDAMP", DAMPING), tangent);
+    return polish_covariance(solver, covariance, err);
+}
+
+pinn_status twin_find(trainer *source, const piece *best, const piece *earlier, double *tangent,
+                      double *covariance, error *err) {
+    attempt *subject = source->attempt;
+    scene where = subject->scene;
+    where.finished = earlier;
+    phase usual = phase_with_defaults(where.problem, best->parameter_count, OPTIMIZER_LM, 0);
+    system_request request = phase_request(&usual, subject);
+    request.scene = &where;
+    request.precision = PRECISION_F64;
+    request.method = SAMPLER_SOBOL;
+    request.grid_step = 0;
+    request.quadrature_refinement = 2;
+    request.budget = (point_budget){.rows = usual.budget.rows, .table_rows = usual.budget.table_rows};
+    term_system system;
+    TRY(system_open(&request, subject->context->host, &system, err));
+    polish solver = {0};
+    pinn_status status = step(source, best, &system, &solver, tangent, covariance, err);
+    polish_free(&solver);
+    system_close(&system);
+    return status;
+}
