@@ -14,7 +14,7 @@ static void plan_batches(adam *state) {
             largest = goal->blocks[b].count;
     double batch = (double)state->options.batch;
     for (int b = 0; b < goal->block_count; b++) {
-        block part = goal->blocks[b];
+        term_block part = goal->blocks[b];
         size_t all = part.count;
         double share = fmax(ceil(batch * (double)all / (double)largest), fmin(batch, SMALLEST_BATCH));
         if (batch > 0 && share < (double)all)
@@ -61,7 +61,7 @@ static void prepare(adam *state) {
         return;
     objective *goal = state->goal;
     const adam_options *options = &state->options;
-    pass walk = pass_begin(goal, goal->block_count, state->spans, SIZE_MAX);
+    chunk_pass walk = pass_begin(goal, goal->block_count, state->spans, SIZE_MAX);
     pass_next(&walk);
     adam_task task = {.settings = {.total_steps = options->steps,
                                    .learning_rate = options->learning_rate,

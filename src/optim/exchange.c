@@ -27,7 +27,7 @@ static void upload_indices(exchange *state, int b) {
 
 /* An adaptive block starts from its first points. Part of a table is taken evenly from all of it. */
 static void list_indices(exchange *state, int b, workspace *space) {
-    const block *source = &state->goal->blocks[b];
+    const term_block *source = &state->goal->blocks[b];
     state->indices[b] = ARENA_NEW(&space->host, uint64_t, source->count);
     state->device_indices[b] = workspace_allocate(space, source->count, sizeof(uint64_t));
     if (space->host.failed)
@@ -66,7 +66,7 @@ void exchange_create(const normal_equations *system, uint64_t seed, workspace *s
     made->device_indices = ARENA_NEW(&space->host, uint64_t *, goal->block_count);
     bool may_adapt = system->is_held && system->capacity >= goal->parameter_count;
     for (int b = 0; b < goal->block_count && !space->host.failed; b++) {
-        const block *source = &goal->blocks[b];
+        const term_block *source = &goal->blocks[b];
         bool is_adaptive = may_adapt && source->points == POINTS_ADAPTIVE;
         made->spans[b] = block_span(source);
         made->is_adaptive |= is_adaptive;
@@ -91,8 +91,8 @@ static double exponential(const exchange *state, int stream, int b, size_t point
 
 /* Each point's sum of squares over its outputs, in `copies` runs of rows that lie `stride` apart. Every
  * rank gets the scores of all `count` points, and so makes the same choice. */
-static void score_points(exchange *state, const block *source, size_t count, const double *rows, int copies,
-                         size_t stride) {
+static void score_points(exchange *state, const term_block *source, size_t count, const double *rows,
+                         int copies, size_t stride) {
     size_t start = objective_share(state->goal, count, 0);
     size_t own = objective_share(state->goal, count, 1) - start;
     memset(state->scores, 0, count * sizeof(double));
@@ -119,7 +119,7 @@ static void sketch_leverages(exchange *state, normal_equations *system) {
 }
 
 static void choose_leaving(exchange *state, int b, const double *leverage_rows, size_t stride) {
-    const block *source = &state->goal->blocks[b];
+    const term_block *source = &state->goal->blocks[b];
     score_points(state, source, source->count, leverage_rows, PROBE_COUNT, stride);
     for (size_t p = 0; p < source->count; p++) {
         double key = state->scores[p] * exponential(state, STREAM_LEAVING, b, p);
@@ -133,10 +133,10 @@ static void choose_leaving(exchange *state, int b, const double *leverage_rows, 
 /* Draws without replacement, with odds of 1 + |r|/mean|r|. */
 static void choose_joining(exchange *state, int b, const double *parameters, double *host_rows) {
     objective *goal = state->goal;
-    const block *source = &goal->blocks[b];
+    const term_block *source = &goal->blocks[b];
     size_t count = CANDIDATES * source->count;
     span candidates = {.block = source, .count = count, .first = state->round * count, .factor = 1};
-    pass walk = pass_begin(goal, 1, &candidates, SIZE_MAX);
+    chunk_pass walk = pass_begin(goal, 1, &candidates, SIZE_MAX);
     if (pass_next(&walk)) {
         model_point at = {.count = goal->parameter_count, .parameters = parameters};
         goal->device->run->evaluate(goal->device, walk.job_count, goal->jobs, at, state->rows);
@@ -166,7 +166,7 @@ void exchange_points(exchange *state, normal_equations *system, const double *pa
         sketch_leverages(state, system);
     size_t row = 0;
     for (int b = 0; b < goal->block_count; b++) {
-        const block *source = &goal->blocks[b];
+        const term_block *source = &goal->blocks[b];
         if (source->points == POINTS_ADAPTIVE && state->indices[b]) {
             choose_leaving(state, b, state->host_rows + row, system->rows);
             choose_joining(state, b, parameters, state->host_rows + PROBE_COUNT * system->rows);

@@ -38,7 +38,7 @@ static double try_step(lm *state, int index) {
     double loss = 0, *rows = state->defects[index];
     normal_move(&state->system, state->parameters, state->steps[index], state->trial);
     model_point at = {.count = goal->parameter_count, .parameters = state->trial};
-    pass walk = pass_begin(goal, goal->block_count, state->points.spans, state->system.capacity);
+    chunk_pass walk = pass_begin(goal, goal->block_count, state->points.spans, state->system.capacity);
     while (pass_next(&walk)) {
         device->run->evaluate(device, walk.job_count, goal->jobs, at, rows);
         loss += device->run->dot(device, walk.rows, rows, rows);

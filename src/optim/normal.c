@@ -30,7 +30,7 @@ void normal_create(objective *goal, workspace *space, normal_equations *made) {
     made->host_scratch = ARENA_NEW(&space->host, double, count + 2 * (size_t)goal->scalar_count);
 }
 
-static void differentiate(normal_equations *system, const pass *walk, const double *parameters) {
+static void differentiate(normal_equations *system, const chunk_pass *walk, const double *parameters) {
     objective *goal = system->goal;
     model_point at = {.count = goal->parameter_count, .parameters = parameters};
     goal->device->run->jacobian(goal->device, walk->job_count, goal->jobs, at, system->residuals,
@@ -43,7 +43,7 @@ static void scale_scalars(normal_equations *system, const span *spans, const dou
     size_t count = (size_t)goal->scalar_count;
     double *squares = system->host_scratch, *slopes = squares + count, *values = slopes + count;
     memset(squares, 0, 2 * count * sizeof *squares);
-    for (pass walk = pass_begin(goal, goal->block_count, spans, system->capacity); pass_next(&walk);) {
+    for (chunk_pass walk = pass_begin(goal, goal->block_count, spans, system->capacity); pass_next(&walk);) {
         differentiate(system, &walk, parameters);
         for (size_t i = 0; i < count; i++) {
             const double *column = system->jacobian + i * walk.rows;
@@ -77,7 +77,7 @@ bool normal_build(normal_equations *system, const span *spans, const double *par
         scale_scalars(system, spans, parameters);
     memset(system->losses, 0, (size_t)goal->output_count * sizeof(double));
     system->rows = 0;
-    for (pass walk = pass_begin(goal, goal->block_count, spans, system->capacity); pass_next(&walk);) {
+    for (chunk_pass walk = pass_begin(goal, goal->block_count, spans, system->capacity); pass_next(&walk);) {
         double kept = system->rows > 0;
         size_t rows = system->rows = walk.rows;
         if (goal->scalar_count == 0 || !system->is_held)

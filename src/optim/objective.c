@@ -17,7 +17,7 @@ pinn_status objective_create(backend *device, const team *group, size_t paramete
     arena *host = &made->space.host;
     made->lower = ARENA_NEW(host, double, scalar_count);
     made->upper = ARENA_NEW(host, double, scalar_count);
-    made->blocks = ARENA_NEW(host, block, block_count);
+    made->blocks = ARENA_NEW(host, term_block, block_count);
     made->weights = ARENA_NEW(host, double, output_count);
     made->jobs = ARENA_NEW(host, job, SPANS_PER_BLOCK * block_count);
     int slots = SPANS_PER_BLOCK * output_count;
@@ -47,7 +47,7 @@ size_t objective_row_count(const objective *goal) {
     return rows;
 }
 
-span block_span(const block *source) {
+span block_span(const term_block *source) {
     return (span){.block = source, .count = source->count, .factor = 1 / sqrt((double)source->count)};
 }
 
@@ -85,14 +85,14 @@ size_t objective_share(const objective *goal, size_t count, int shift) {
     return count * (size_t)(goal->team.rank + shift) / (size_t)goal->team.size;
 }
 
-pass pass_begin(objective *goal, int span_count, const span *spans, size_t row_limit) {
-    return (pass){.goal = goal, .span_count = span_count, .spans = spans, .row_limit = row_limit};
+chunk_pass pass_begin(objective *goal, int span_count, const span *spans, size_t row_limit) {
+    return (chunk_pass){.goal = goal, .span_count = span_count, .spans = spans, .row_limit = row_limit};
 }
 
-static void add_job(pass *walk, const span *part, size_t start, size_t count) {
+static void add_job(chunk_pass *walk, const span *part, size_t start, size_t count) {
     objective *goal = walk->goal;
     int slot = walk->output_count;
-    const block *source = part->block;
+    const term_block *source = part->block;
     for (int i = 0; i < source->output_count; i++) {
         goal->job_outputs[slot + i] = (job_output){source->first_output + i, count};
         goal->job_weights[slot + i] = part->factor * goal->weights[source->first_output + i];
@@ -106,7 +106,7 @@ static void add_job(pass *walk, const span *part, size_t start, size_t count) {
     walk->rows += count * (size_t)source->output_count;
 }
 
-bool pass_next(pass *walk) {
+bool pass_next(chunk_pass *walk) {
     walk->job_count = walk->output_count = 0;
     walk->rows = 0;
     for (; walk->next_span < walk->span_count; walk->next_span++, walk->points_done = 0) {
@@ -125,7 +125,7 @@ bool pass_next(pass *walk) {
     return walk->job_count > 0;
 }
 
-void pass_add_losses(const pass *walk, const double *rows, double *losses) {
+void pass_add_losses(const chunk_pass *walk, const double *rows, double *losses) {
     objective *goal = walk->goal;
     for (int slot = 0; slot < walk->output_count; slot++) {
         job_output part = goal->job_outputs[slot];
@@ -138,7 +138,7 @@ double objective_gradient(objective *goal, const span *spans, const double *para
                           double *losses, double *gradient) {
     backend *device = goal->device;
     memset(losses, 0, (size_t)goal->output_count * sizeof *losses);
-    pass walk = pass_begin(goal, goal->block_count, spans, SIZE_MAX);
+    chunk_pass walk = pass_begin(goal, goal->block_count, spans, SIZE_MAX);
     if (pass_next(&walk)) {
         device->run->gradient(device, walk.job_count, goal->jobs,
                               (model_point){.count = goal->parameter_count, .parameters = parameters},

@@ -9,7 +9,7 @@
 typedef enum block_points { POINTS_FIXED, POINTS_REDRAWN, POINTS_ADAPTIVE } block_points;
 
 /* A term and its share of the loss: for each output, the mean square times the squared weight. */
-typedef struct block {
+typedef struct term_block {
     planned_term *term;
     int output_count;
     int first_output; /* among those of all blocks */
@@ -17,11 +17,11 @@ typedef struct block {
     uint64_t period;  /* how many points there are, or 0 if they have no end */
     block_points points;
     double polish_weight; /* multiplies the weights in a polish */
-} block;
+} term_block;
 
 /* Some points of a block. Each row is multiplied by `factor` and by its output's weight. */
 typedef struct span {
-    const block *block;
+    const term_block *block;
     size_t count;
     uint64_t first;
     const uint64_t *indices; /* on the device, or NULL for a range */
@@ -43,7 +43,7 @@ typedef struct objective {
     int scalar_count;      /* the leading parameters, which have limits and units of their own */
     double *lower, *upper; /* [scalar] */
     int block_count, output_count;
-    block *blocks;
+    term_block *blocks;
     double *weights; /* [output] */
 
     /* Scratch for passes and sums. */
@@ -63,7 +63,7 @@ void objective_free(objective *goal); /* takes {0} */
 pinn_status objective_status(objective *goal, error *err);
 
 size_t objective_row_count(const objective *goal);
-span block_span(const block *source); /* its first `count` points */
+span block_span(const term_block *source); /* its first `count` points */
 
 /* Sums over the ranks, of host values and of a vector on the device. */
 void objective_sum(objective *goal, size_t count, double *values);
@@ -75,7 +75,7 @@ void objective_clamp(objective *goal, double *parameters);
 
 /* This rank's share of some spans, a chunk at a time. The jobs are the objective's `jobs`, so only one
  * pass runs at once. */
-typedef struct pass {
+typedef struct chunk_pass {
     objective *goal;
     int span_count;
     const span *spans;
@@ -84,12 +84,12 @@ typedef struct pass {
     size_t points_done;
     int job_count, output_count;
     size_t rows;
-} pass;
+} chunk_pass;
 
-pass pass_begin(objective *goal, int span_count, const span *spans, size_t row_limit);
-bool pass_next(pass *walk);
+chunk_pass pass_begin(objective *goal, int span_count, const span *spans, size_t row_limit);
+bool pass_next(chunk_pass *walk);
 /* Adds the squares of the chunk's rows to losses[output]. */
-void pass_add_losses(const pass *walk, const double *rows, double *losses);
+void pass_add_losses(const chunk_pass *walk, const double *rows, double *losses);
 
 /* Where this rank's share of `count` points starts; with `shift` 1, where it ends. */
 size_t objective_share(const objective *goal, size_t count, int shift);

@@ -32,7 +32,7 @@ static int choose_spans(polish *state, const polish_task *task) {
     double multiple = task->fresh_rows * (double)goal->parameter_count / (double)objective_row_count(goal);
     int count = 0;
     for (int b = 0; b < goal->block_count; b++) {
-        const block *source = &goal->blocks[b];
+        const term_block *source = &goal->blocks[b];
         span fresh = {.block = source, .count = source->period}, adapted = {.block = source};
         if (source->period == 0) {
             fresh.count = (size_t)ceil(fmax(multiple, 1) * (double)source->count);
@@ -82,7 +82,7 @@ bool polish_factorise(polish *state, const polish_task *task, size_t *row_count)
     int span_count = choose_spans(state, task);
     for (int i = 0; i < span_count; i++)
         *row_count += state->spans[i].count * (size_t)state->spans[i].block->output_count;
-    for (pass walk = pass_begin(goal, span_count, state->spans, state->capacity); pass_next(&walk);) {
+    for (chunk_pass walk = pass_begin(goal, span_count, state->spans, state->capacity); pass_next(&walk);) {
         device->run->jacobian(device, walk.job_count, goal->jobs, at, state->chunk + count * walk.rows,
                               state->chunk, walk.rows);
         for (int i = 0; i < goal->scalar_count; i++)

@@ -69,7 +69,7 @@ pinn_status survey_take(survey *target, const double *parameters, const double *
         vector_upload(host, count, tangent, target->tangent);
     for (int b = 0; b < goal->block_count; b++)
         target->spans[b].first = goal->blocks[b].period ? 0 : round * goal->blocks[b].count;
-    pass walk = pass_begin(goal, goal->block_count, target->spans, SIZE_MAX);
+    chunk_pass walk = pass_begin(goal, goal->block_count, target->spans, SIZE_MAX);
     if (pass_next(&walk)) {
         host->run->evaluate(host, walk.job_count, goal->jobs, at, target->rows);
         vector_download(host, walk.rows, target->rows, target->values);
@@ -82,7 +82,7 @@ sample survey_sample(const survey *source, int demand_index, int gauge) {
     demand_place place = source->system.places[demand_index];
     if (place.block < 0)
         return (sample){0};
-    const block *part = &source->system.goal.blocks[place.block];
+    const term_block *part = &source->system.goal.blocks[place.block];
     size_t output = (size_t)(place.output - part->first_output) + (size_t)gauge;
     return (sample){part->count, source->values + source->first_rows[place.block] + output * part->count};
 }

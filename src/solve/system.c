@@ -142,13 +142,13 @@ static pinn_status add_block(const grouping *all, int g, int first_output, term_
     if (KNOB("ADAPTB", 0))
         moving = POINTS_ADAPTIVE;
     backend *device = made->goal.device;
-    made->goal.blocks[g] = (block){.term = device->run->plan(device, &made->terms[g].term),
-                                   .output_count = size * width,
-                                   .first_output = first_output,
-                                   .count = period > 0 && !part->first->table ? period : part->count,
-                                   .period = period,
-                                   .points = period > 0 ? POINTS_FIXED : moving,
-                                   .polish_weight = 1};
+    made->goal.blocks[g] = (term_block){.term = device->run->plan(device, &made->terms[g].term),
+                                        .output_count = size * width,
+                                        .first_output = first_output,
+                                        .count = period > 0 && !part->first->table ? period : part->count,
+                                        .period = period,
+                                        .points = period > 0 ? POINTS_FIXED : moving,
+                                        .polish_weight = 1};
     if (made->goal.blocks[g].term)
         return PINN_OK;
     TRY(device->run->status(device, err));
