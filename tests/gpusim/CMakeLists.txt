@@ -3,7 +3,7 @@
 if(NOT PINN_HAS_CUDA)
   return()
 endif()
-find_library(GPUSIM_BLAS NAMES openblas blas REQUIRED)
+find_library(GPUSIM_BLAS openblas REQUIRED)
 find_library(GPUSIM_LAPACKE NAMES lapacke openblas REQUIRED)
 find_package(Threads REQUIRED)
 

@@ -1,5 +1,7 @@
 #include "libraries/routine.h"
 
+#include <cblas.h>
+
 #include "device/memory.h"
 
 double load_real(const routine *call, const void *array, size_t index) {
@@ -129,6 +131,14 @@ static bool find_operands(const routine *call, caller from, int batch, operands 
            find_scalar(call, from, call->beta, &values->beta);
 }
 
+/* OpenBLAS rounds differently for each number of threads, and the program under test may change that. */
+static void compute_on_one_thread(const routine *call, const operands *values) {
+    int threads = openblas_get_num_threads();
+    openblas_set_num_threads(1);
+    call->compute(call, values);
+    openblas_set_num_threads(threads);
+}
+
 static bool run_routine(const work *self) {
     const routine *call = self->arguments;
     for (int batch = 0; batch <= call->extra_batches; batch++) {
@@ -136,7 +146,7 @@ static bool run_routine(const work *self) {
         if (!find_operands(call, (caller){self->name, self->device}, batch, &values)) {
             return false;
         }
-        call->compute(call, &values);
+        compute_on_one_thread(call, &values);
     }
     return true;
 }

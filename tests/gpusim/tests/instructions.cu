@@ -22,6 +22,23 @@ KERNEL bits(long long *out, const long long *in) {
     *out++ = __funnelshift_rc(1 + zero, 2, 40 + zero);
 }
 
+/* What the compiler emits only now and then. in: 1 */
+KERNEL seldom(int *out, const int *in) {
+    int one = in[0];
+    asm("{ table: .branchtargets first, second; mov.s32 %0, 10; brx.idx %1, table;"
+        "first: add.s32 %0, %0, 1; second: add.s32 %0, %0, 2; }"
+        : "=r"(out[0])
+        : "r"(one));
+    asm("bfe.s32 %0, 0xA50, 8, %1;" : "=r"(out[1]) : "r"(4 * one));
+    asm("bfind.u32 %0, %1;" : "=r"(out[2]) : "r"(1000 * one));
+    asm("div.s32 %0, 0x80000000, %1;" : "=r"(out[3]) : "r"(-one));
+    asm("shr.s32 %0, -8, %1;" : "=r"(out[4]) : "r"(40 * one));
+    asm("shl.b32 %0, 1, %1;" : "=r"(out[5]) : "r"(32 * one));
+    out[6] = 5;
+    out[7] = atomicCAS(out + 6, 5, 9) + 10 * atomicCAS(out + 6, 5, 0);
+    atomicMin(out + 6, -one);
+}
+
 /* in: 1, 2^-60, 3, NaN, 1 + 2^-30 */
 KERNEL rounding(double *out, const double *in) {
     double one = in[0], tiny = in[1], three = in[2], nan = in[3], above = in[4];

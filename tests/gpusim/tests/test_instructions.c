@@ -38,6 +38,24 @@ static void bit_instructions_give_known_values(void **state) {
     assert_computes("bits", device_array(in, sizeof in), want, sizeof want);
 }
 
+static void seldom_instructions_give_known_values(void **state) {
+    (void)state;
+    const int want[] = {12, -6, 9, INT_MIN, -1, 0, -1, 95};
+    assert_computes("seldom", device_array(&(int){1}, sizeof(int)), want, sizeof want);
+}
+
+static void the_host_finds_a_table(void **state) {
+    (void)state;
+    short got[6];
+    CUdeviceptr table = 0;
+    size_t size = 0;
+    assert_int_equal(cuModuleGetGlobal(&table, &size, rig.module, "absent"), CUDA_ERROR_NOT_FOUND);
+    assert_succeeds(cuModuleGetGlobal(&table, &size, rig.module, "primes"));
+    assert_int_equal(size, sizeof got);
+    download(got, table, size);
+    assert_int_equal(got[4], -11);
+}
+
 static void rounding_is_exact_in_every_mode(void **state) {
     (void)state;
     const double in[] = {1, 0x1p-60, 3, NAN, 1 + 0x1p-30};
@@ -186,6 +204,8 @@ static int open_and_load(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(integer_arithmetic_matches_the_host),
                                        cmocka_unit_test(bit_instructions_give_known_values),
+                                       cmocka_unit_test(seldom_instructions_give_known_values),
+                                       cmocka_unit_test(the_host_finds_a_table),
                                        cmocka_unit_test(rounding_is_exact_in_every_mode),
                                        cmocka_unit_test(functions_resume_after_a_barrier),
                                        cmocka_unit_test(warps_exchange_values),
