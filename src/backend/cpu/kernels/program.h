@@ -50,7 +50,8 @@ INLINE doubles sign_of(doubles x) {
 /* Adding 2^52 rounds to a whole number, and larger numbers are whole already. */
 INLINE doubles floor_of(doubles x) {
     doubles nearest = with_sign(magnitude(x) + 0x1p52 - 0x1p52, x);
-    return doubles_select((doubles_mask)(magnitude(x) < 0x1p52), nearest - truth((doubles_mask)(nearest > x)), x);
+    return doubles_select((doubles_mask)(magnitude(x) < 0x1p52), nearest - truth((doubles_mask)(nearest > x)),
+                          x);
 }
 
 /* The operations whose results IEEE 754 fixes to the bit. */
@@ -110,6 +111,10 @@ static bool run_function(operation op, operands x) {
         [OP_ACOS] = SLEEF(acos, u10), [OP_ATAN] = SLEEF(atan, u10), [OP_SINH] = SLEEF(sinh, u10),
         [OP_COSH] = SLEEF(cosh, u10), [OP_TANH] = SLEEF(tanh, u10), [OP_ERF] = SLEEF(erf, u10),
         [OP_ERFC] = SLEEF(erfc, u15)};
+    /* SLEEF's sinh and cosh overflow a little too early. */
+    for (int i = 0; (op == OP_SINH || op == OP_COSH) && i < x.blocks; i++)
+        if (vector_any((vector_mask)(magnitude(x.a[i]) > 709)))
+            return false;
     if (op < OP_HOLD && unary[op]) {
         FOR_EACH_BLOCK(unary[op](x.a[i]));
     }

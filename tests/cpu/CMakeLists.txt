@@ -1,0 +1,12 @@
+add_library(cpu_test_support STATIC devices.c scalar.c terms.c)
+target_link_libraries(cpu_test_support PUBLIC pinn_internal)
+target_include_directories(cpu_test_support PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+
+set(cpu_tests)
+foreach(subject random points activation programs kernels adam dense resources)
+  pinn_add_test(test_cpu_${subject} test_${subject}.c)
+  target_link_libraries(test_cpu_${subject} PRIVATE cpu_test_support ${CMOCKA_LIBRARY})
+  list(APPEND cpu_tests test_cpu_${subject})
+endforeach()
+target_link_options(test_cpu_resources PRIVATE -Wl,--wrap=aligned_alloc)
+add_custom_target(cpu_tests DEPENDS ${cpu_tests})
