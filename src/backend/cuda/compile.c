@@ -42,14 +42,14 @@ pinn_status compile_choose_target(const compiler_calls *compiler, int architectu
 }
 
 /* NVRTC hands over each of its products by such a pair of calls. */
-static nvrtcResult fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
+static nvrtcResult fetch(nvrtcProgram unit, nvrtcResult (*get_size)(nvrtcProgram, size_t *),
                          nvrtcResult (*get)(nvrtcProgram, char *), size_t dropped, text *target) {
     size_t size = 0;
-    nvrtcResult result = get_size(program, &size);
+    nvrtcResult result = get_size(unit, &size);
     if (result != NVRTC_SUCCESS || size < dropped)
         return result;
     char *bytes = memory_allocate(size, 1);
-    result = bytes ? get(program, bytes) : NVRTC_ERROR_OUT_OF_MEMORY;
+    result = bytes ? get(unit, bytes) : NVRTC_ERROR_OUT_OF_MEMORY;
     if (result == NVRTC_SUCCESS)
         text_append(target, bytes, size - dropped);
     memory_free(bytes);

@@ -9,7 +9,7 @@
 typedef struct chunk {
     const job_run *run;
     int job_number;
-    term_plan *term;
+    term_plan *plan;
     size_t start, count;            /* among the job's points */
     size_t first_output, first_row; /* the job's, among those of all jobs */
 } chunk;
@@ -32,8 +32,8 @@ static bool next_chunk(chunk *part) {
     for (; part->job_number < run->job_count && gpu_is_sound(run->device); part->job_number++) {
         const job *work = &run->jobs[part->job_number];
         if (part->start < work->count) {
-            part->term = plan_of(work);
-            part->count = smaller(work->count - part->start, part->term->chunk);
+            part->plan = plan_of(work);
+            part->count = smaller(work->count - part->start, part->plan->chunk);
             return true;
         }
         part->start = 0;
@@ -45,10 +45,10 @@ static bool next_chunk(chunk *part) {
 
 /* The scratch holds the slabs, then each body in turn. This is where one starts, or with body_count, the end.
  */
-static size_t body_offset(const term_plan *term, int number, size_t points) {
-    size_t offset = term->slab_bytes;
+static size_t body_offset(const term_plan *plan, int number, size_t points) {
+    size_t offset = plan->slab_bytes;
     for (int b = 0; b < number; b++)
-        offset += plan_body_bytes(term, &term->bodies[b], points);
+        offset += plan_body_bytes(plan, &plan->bodies[b], points);
     return offset;
 }
 
@@ -61,12 +61,12 @@ static run_layout lay_out(const job_run *run) {
     run_layout sizes = {0};
     bool has_weights = false, has_singles = false;
     for (const job *work = run->jobs; work < run->jobs + run->job_count; work++) {
-        const term_plan *term = plan_of(work);
-        size_t scratch = body_offset(term, term->body_count, smaller(work->count, term->chunk));
+        const term_plan *plan = plan_of(work);
+        size_t scratch = body_offset(plan, plan->body_count, smaller(work->count, plan->chunk));
         sizes.scratch = scratch > sizes.scratch ? scratch : sizes.scratch;
         sizes.output_count += outputs_of(work);
         has_weights = has_weights || work->weights;
-        has_singles = has_singles || term->source->precision == PRECISION_F32;
+        has_singles = has_singles || plan->source->precision == PRECISION_F32;
     }
     sizes.weights = has_weights ? gpu_aligned(sizes.output_count * sizeof(double)) : 0;
     sizes.single_parameters = has_singles ? gpu_aligned(run->at.count * sizeof(float)) : 0;
@@ -119,9 +119,9 @@ static void narrow_vectors(const job_run *run) {
 }
 
 static body_view view_of(const chunk *part, int body) {
-    const term_plan *term = part->term;
-    body_view view = plan_body_view(term, &term->bodies[body], part->count,
-                                    part->run->scratch + body_offset(term, body, part->count));
+    const term_plan *plan = part->plan;
+    body_view view = plan_body_view(plan, &plan->bodies[body], part->count,
+                                    part->run->scratch + body_offset(plan, body, part->count));
     view.parameters = part->run->at.parameters;
     view.tangent = part->run->at.tangent;
     return view;
@@ -134,12 +134,12 @@ static double *row_of(const chunk *part, int body, int row) {
 
 static network_pass pass_of(const chunk *part, int body, int number) {
     const job_run *run = part->run;
-    bool is_single = part->term->source->precision == PRECISION_F32;
+    bool is_single = part->plan->source->precision == PRECISION_F32;
     return (network_pass){
         .device = run->device,
-        .term = part->term,
-        .body = &part->term->bodies[body],
-        .probe = &part->term->bodies[body].probes[number],
+        .plan = part->plan,
+        .body = &part->plan->bodies[body],
+        .probe = &part->plan->bodies[body].probes[number],
         .view = view_of(part, body),
         .parameters = is_single ? (const char *)run->single_parameters : (const char *)run->at.parameters,
         .tangent = is_single ? (const char *)run->single_tangent : (const char *)run->at.tangent};
@@ -148,12 +148,12 @@ static network_pass pass_of(const chunk *part, int body, int number) {
 static void place_points(const chunk *part, bool feeds) {
     const job_run *run = part->run;
     const job *work = &run->jobs[part->job_number];
-    const term_plan *term = part->term;
+    const term_plan *plan = part->plan;
     adam_batch batch = run->batches ? run->batches[part->job_number] : (adam_batch){0};
     place_arguments call = {.body = view_of(part, 0),
-                            .points = term->source->sampler,
-                            .table = (const void *)(term->data + term->table),
-                            .table_rows = term->source->table.row_count,
+                            .points = plan->source->sampler,
+                            .table = (const void *)(plan->data + plan->table),
+                            .table_rows = plan->source->table.row_count,
                             .indices = work->indices,
                             .first = work->first,
                             .chunk_start = part->start,
@@ -161,12 +161,12 @@ static void place_points(const chunk *part, bool feeds) {
                             .batch_stride = batch.stride,
                             .batch_period = batch.period,
                             .feeds = feeds};
-    call.points.axes = (const void *)(term->data + term->axes);
-    gpu_launch(run->device, term->bodies[0].start, shape_of_points(call.body.stride, 1), &call);
+    call.points.axes = (const void *)(plan->data + plan->axes);
+    gpu_launch(run->device, plan->bodies[0].start, shape_of_points(call.body.stride, 1), &call);
 }
 
 static void run_networks(const chunk *part, int body) {
-    for (int k = 0; k < part->term->bodies[body].source->probe_count; k++) {
+    for (int k = 0; k < part->plan->bodies[body].source->probe_count; k++) {
         network_pass pass = pass_of(part, body, k);
         network_forward(&pass);
     }
@@ -174,37 +174,37 @@ static void run_networks(const chunk *part, int body) {
 
 /* Runs an integrand's program: for its values, or to seed the reverse pass from the outer body's adjoint. */
 static void respond_inside(const chunk *part, int body, int wanted) {
-    const body_plan *inner = &part->term->bodies[body];
+    const body_plan *inner = &part->plan->bodies[body];
     respond_arguments call = {
         .body = view_of(part, body),
         .wanted = wanted,
         .node_count = (uint32_t)inner->node_count,
-        .outer_adjoints = row_of(part, 0, part->term->bodies[0].layout.rows.adjoints + body - 1),
+        .outer_adjoints = row_of(part, 0, part->plan->bodies[0].layout.rows.adjoints + body - 1),
         .results = wanted == WANT_VALUES ? row_of(part, body, inner->layout.rows.tallies) : NULL};
     gpu_launch(part->run->device, inner->finish, shape_of_points(call.body.stride, 1), &call);
 }
 
 static void integrate(const chunk *part, int body) {
     gpu *device = part->run->device;
-    const body_plan *inner = &part->term->bodies[body];
+    const body_plan *inner = &part->plan->bodies[body];
     body_view outer = view_of(part, 0);
     gather_arguments call = {.body = view_of(part, body),
                              .outer_rows = outer.rows,
-                             .nodes = (const void *)(part->term->data + inner->nodes),
+                             .nodes = (const void *)(part->plan->data + inner->nodes),
                              .outer_stride = outer.stride,
                              .node_count = (uint32_t)inner->node_count};
     gpu_launch(device, inner->start, shape_of_points(call.body.stride, 1), &call);
     run_networks(part, body);
     respond_inside(part, body, WANT_VALUES);
     algebra_sum_runs(device, part->count, inner->node_count, row_of(part, body, inner->layout.rows.tallies),
-                     false, row_of(part, 0, part->term->bodies[0].layout.rows.integrals + body - 1));
+                     false, row_of(part, 0, part->plan->bodies[0].layout.rows.integrals + body - 1));
 }
 
 /* Everything that the outputs' program reads. */
 static void run_forward(const chunk *part) {
     place_points(part, true);
     run_networks(part, 0);
-    for (int body = 1; body < part->term->body_count; body++)
+    for (int body = 1; body < part->plan->body_count; body++)
         integrate(part, body);
 }
 
@@ -216,12 +216,12 @@ static void respond(const chunk *part, int wanted, double *rows) {
                               .weights = run->weights ? run->weights + part->first_output : NULL,
                               .leading = run->jobs[part->job_number].count};
     call.results = rows ? rows + part->first_row + part->start : NULL;
-    gpu_launch(run->device, part->term->bodies[0].finish, shape_of_points(call.body.stride, 1), &call);
+    gpu_launch(run->device, part->plan->bodies[0].finish, shape_of_points(call.body.stride, 1), &call);
 }
 
 /* Seeds an integral's reverse pass, unless the wanted outputs have no derivative through it. */
 static bool seed_integral(const chunk *part, int body, int wanted) {
-    const term *source = part->term->source;
+    const term *source = part->plan->source;
     const term_integral *integral = &source->integrals[body - 1];
     if (integral->body.partial_count == 0 || !plan_reaches(&source->body, wanted, integral->input, 1))
         return false;
@@ -239,7 +239,7 @@ void jobs_points(const job_run *run, double *columns) {
     for (chunk part = {.run = run}; next_chunk(&part);) {
         body_view view = view_of(&part, 0);
         place_points(&part, false);
-        algebra_copy(run->device, part.count, (size_t)part.term->source->body.column_count + 1, view.rows,
+        algebra_copy(run->device, part.count, (size_t)part.plan->source->body.column_count + 1, view.rows,
                      view.stride, columns + part.start, run->jobs[part.job_number].count);
     }
 }
@@ -254,7 +254,7 @@ void jobs_evaluate(const job_run *run, double *rows) {
 
 /* Adds a seeded body's part to the chunk's rows for one output, which start at `matrix`. */
 static void add_jacobian(const chunk *part, int body, int wanted, double *matrix, size_t leading) {
-    const body_plan *planned = &part->term->bodies[body];
+    const body_plan *planned = &part->plan->bodies[body];
     for (int k = 0; k < planned->source->probe_count; k++) {
         if (!reaches_probe(planned->source, k, wanted))
             continue;
@@ -282,7 +282,7 @@ void jobs_jacobian(const job_run *run, double *rows, double *matrix, size_t lead
             double *first = matrix + part.first_row + (size_t)output * work->count + part.start;
             respond(&part, output, rows);
             add_jacobian(&part, 0, output, first, leading);
-            for (int body = 1; body < part.term->body_count; body++)
+            for (int body = 1; body < part.plan->body_count; body++)
                 if (seed_integral(&part, body, output))
                     add_jacobian(&part, body, WANT_GRADIENT, first, leading);
         }
@@ -291,7 +291,7 @@ void jobs_jacobian(const job_run *run, double *rows, double *matrix, size_t lead
 
 static void collect(const chunk *part, collect_arguments *call) {
     gpu *device = part->run->device;
-    bool is_single = part->term->source->precision == PRECISION_F32;
+    bool is_single = part->plan->source->precision == PRECISION_F32;
     size_t sums = (size_t)call->net.neuron_count + call->tallies.loss_count + call->tallies.scalar_count;
     gpu_launch(device, gpu_fixed_kernel(device, is_single ? KERNEL_COLLECT_F32 : KERNEL_COLLECT_F64),
                shape_of_sums(sums, call->tallies.stride), call);
@@ -300,7 +300,7 @@ static void collect(const chunk *part, collect_arguments *call) {
 
 /* Adds a seeded body's part to the totals. Its tallies share a launch with its first network. */
 static void add_gradient(const chunk *part, int body, collect_arguments totals) {
-    const body_plan *planned = &part->term->bodies[body];
+    const body_plan *planned = &part->plan->bodies[body];
     bool has_losses = body == 0;
     int outputs = planned->source->output_count;
     totals.tallies =
@@ -308,7 +308,7 @@ static void add_gradient(const chunk *part, int body, collect_arguments totals) 
                      .loss_count = has_losses ? (uint32_t)outputs : 0,
                      .scalar_count = (uint32_t)planned->layout.scalar_count,
                      .rows = row_of(part, body, planned->layout.rows.tallies + (has_losses ? 0 : outputs)),
-                     .scalars = (const void *)(part->term->data + planned->scalars)};
+                     .scalars = (const void *)(part->plan->data + planned->scalars)};
     for (int k = 0; k < planned->source->probe_count; k++) {
         if (!planned->probes[k].is_differentiated)
             continue;
@@ -329,7 +329,7 @@ void jobs_gradient(const job_run *run, double *losses, double *gradient) {
         run_forward(&part);
         respond(&part, WANT_GRADIENT, NULL);
         add_gradient(&part, 0, totals);
-        for (int body = 1; body < part.term->body_count; body++)
+        for (int body = 1; body < part.plan->body_count; body++)
             if (seed_integral(&part, body, WANT_GRADIENT))
                 add_gradient(&part, body, totals);
     }

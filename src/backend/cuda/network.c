@@ -15,7 +15,7 @@ typedef struct layer {
 } layer;
 
 static bool is_single(const network_pass *pass) {
-    return pass->term->source->precision == PRECISION_F32;
+    return pass->plan->source->precision == PRECISION_F32;
 }
 
 /* The number of rows in each layer's matrix. */
@@ -26,17 +26,17 @@ static int height(const network_pass *pass) {
 /* The column of a neuron in the matrix that starts at a row of the scratch. */
 static char *column(const network_pass *pass, size_t first_row, int neuron_number) {
     size_t place = first_row * pass->view.stride + (size_t)neuron_number * (size_t)height(pass);
-    return (char *)pass->view.network_rows + place * pass->term->real_size;
+    return (char *)pass->view.network_rows + place * pass->plan->real_size;
 }
 
 static const char *network_vector(const network_pass *pass, bool is_tangent) {
     const probe *source = pass->probe->source;
     if (source->frozen_parameters && !is_tangent)
-        return pass->term->data + pass->probe->frozen_parameters;
+        return pass->plan->data + pass->probe->frozen_parameters;
     if (source->frozen_parameters)
-        return source->frozen_tangent ? pass->term->data + pass->probe->frozen_tangent : NULL;
+        return source->frozen_tangent ? pass->plan->data + pass->probe->frozen_tangent : NULL;
     const char *vector = is_tangent ? pass->tangent : pass->parameters;
-    return vector ? vector + source->net.offset * pass->term->real_size : NULL;
+    return vector ? vector + source->net.offset * pass->plan->real_size : NULL;
 }
 
 static layer layer_at(const network_pass *pass, int number) {
@@ -47,7 +47,7 @@ static layer layer_at(const network_pass *pass, int number) {
                 .outputs = net->widths[number + 1],
                 .is_last = number == net->layer_count - 1,
                 .offset = network_layer_offset(net, number) - net->offset};
-    size_t size = pass->term->real_size, weight_bytes = (size_t)at.inputs * (size_t)at.outputs * size;
+    size_t size = pass->plan->real_size, weight_bytes = (size_t)at.inputs * (size_t)at.outputs * size;
     const char *tangent = network_vector(pass, true);
     at.weights = network_vector(pass, false) + at.offset * size;
     at.biases = at.weights + weight_bytes;
@@ -88,7 +88,7 @@ static const layer_kernels *kernels_of(const network_pass *pass, const layer *at
     if (has_tangent ? kernels->with_tangent : kernels->forward)
         return kernels;
     kernel_source code = {0};
-    source_write_layer(&source->plan, kind, pass->term->source->precision, has_tangent, &code);
+    source_write_layer(&source->plan, kind, pass->plan->source->precision, has_tangent, &code);
     CUmodule module = gpu_load(pass->device, &code);
     if (has_tangent) {
         kernels->with_tangent = gpu_kernel(pass->device, module, "activate");
@@ -104,7 +104,7 @@ static void activate(const network_pass *pass, const layer *at, CUfunction kerne
                             .sums = at->sums,
                             .biases = at->biases,
                             .bias_tangents = at->bias_tangents,
-                            .coefficients = pass->term->data + pass->probe->coefficients,
+                            .coefficients = pass->plan->data + pass->probe->coefficients,
                             .activations = at->activations,
                             .derivatives = derivatives};
     gpu_launch(pass->device, kernel, shape_of_points(pass->view.stride, (size_t)at->outputs), &call);
@@ -149,7 +149,7 @@ static network_view view_of(const network_pass *pass) {
     return (network_view){.stride = pass->view.stride,
                           .channel_count = (uint32_t)planned->source->plan.channel_count,
                           .neuron_count = (uint32_t)(planned->hidden_neurons + net->widths[net->layer_count]),
-                          .neurons = (const void *)(pass->term->data + planned->neurons),
+                          .neurons = (const void *)(pass->plan->data + planned->neurons),
                           .inputs = column(pass, planned->features, 0),
                           .adjoints = column(pass, planned->adjoints, 0),
                           .offset = net->offset};
@@ -173,7 +173,7 @@ void network_gradient(const network_pass *pass, char *slabs, collect_arguments *
     for (int l = 0; l < net->layer_count; l++) {
         layer at = layer_at(pass, l);
         const void *input = at.input, *adjoints = at.adjoints;
-        void *target = slabs + at.offset * pass->term->real_size;
+        void *target = slabs + at.offset * pass->plan->real_size;
         if (is_single(pass))
             (void)BLAS(device, cublasSgemmStridedBatched, device->blas_handle, CUBLAS_OP_T, CUBLAS_OP_N,
                        at.inputs, at.outputs, rows, &(float){1}, input, leading, rows, adjoints, leading,

@@ -6,7 +6,7 @@
 
 typedef struct network_pass {
     gpu *device;
-    const term_plan *term;
+    const term_plan *plan;
     const body_plan *body;
     probe_plan *probe;
     body_view view;

@@ -134,23 +134,23 @@ static bool is_first_of_its_source(const term_body *body, int number) {
     return true;
 }
 
-static void write_adjoint_place(writer *out, const partial *derivative) {
+static void write_adjoint_place(writer *out, const partial *entry) {
     const body_data *data = out->data;
-    if (derivative->source == OP_SCALAR) {
+    if (entry->source == OP_SCALAR) {
         int place = 0;
-        while (data->scalars[place] != (uint32_t)derivative->index)
+        while (data->scalars[place] != (uint32_t)entry->index)
             place++;
         text_printf(out->code, "at.row(%d)", data->rows.tallies + out->body->output_count + place);
         return;
     }
     for (int k = 0; k < out->body->probe_count; k++) {
-        int row = probe_row_of_input(&out->body->probes[k], derivative->index);
+        int row = probe_row_of_input(&out->body->probes[k], entry->index);
         if (row >= 0) {
             text_printf(out->code, "at.seed(%d, %d)", k, row);
             return;
         }
     }
-    text_printf(out->code, "at.row(%d)", data->rows.adjoints + integral_of_input(out, derivative->index));
+    text_printf(out->code, "at.row(%d)", data->rows.adjoints + integral_of_input(out, entry->index));
 }
 
 static void write_adjoints(writer *out) {
