@@ -5,6 +5,7 @@
 #include "backend/cuda/kernels/threads.cuh"
 #include "nn/activation.h"
 
+/* __ldg marks what no thread writes, so that its load need not wait for the stores before it. */
 struct cell {
     const layer_arguments &call;
     uint64_t start;
@@ -18,7 +19,7 @@ struct cell {
         return start + (uint64_t)channel * call.stride;
     }
     __device__ real sum(int channel) const {
-        return ((const real *)call.sums)[place(channel)];
+        return __ldg((const real *)call.sums + place(channel));
     }
     __device__ real &output(int channel) const {
         return ((real *)call.activations)[place(channel)];
@@ -30,7 +31,7 @@ struct cell {
         return ((const real *)call.bias_tangents)[blockIdx.y];
     }
     __device__ real coefficient(int product) const {
-        return ((const real *)call.coefficients)[product];
+        return __ldg((const real *)call.coefficients + product);
     }
 };
 
