@@ -35,4 +35,6 @@ void another_thread_may_take_over(void **state);
 adam_plan *training_create(specimen *subject, backend *device, const job *jobs, double *parameters,
                            double *moments, int longest_run);
 
+void expect_clear_failure(const char *message);
+
 #endif

@@ -111,7 +111,11 @@ bool jobs_prepare(job_run *run, char *memory) {
     return gpu_is_sound(run->device);
 }
 
-static void narrow_vectors(const job_run *run) {
+/* Refuses a vector that kernels would read past the end of, and rounds the vectors for terms in f32. */
+static void take_vectors(const job_run *run) {
+    for (const job *work = run->jobs; work < run->jobs + run->job_count; work++)
+        if (plan_of(work)->parameter_extent > run->at.count)
+            gpu_fail(run->device, "a term reads %zu parameters, but was given %zu", plan_of(work)->parameter_extent, run->at.count);
     if (run->single_parameters)
         algebra_narrow(run->device, run->at.count, run->at.parameters, run->single_parameters);
     if (run->single_tangent)
@@ -149,6 +153,8 @@ static void place_points(const chunk *part, bool feeds) {
     const job_run *run = part->run;
     const job *work = &run->jobs[part->job_number];
     const term_plan *plan = part->plan;
+    if (plan->source->sampler.kind == SAMPLER_TABLE && plan->source->table.row_count == 0)
+        gpu_fail(run->device, "a term takes its points from an empty table");
     adam_batch batch = run->batches ? run->batches[part->job_number] : (adam_batch){0};
     place_arguments call = {.body = view_of(part, 0),
                             .points = plan->source->sampler,
@@ -245,7 +251,7 @@ void jobs_points(const job_run *run, double *columns) {
 }
 
 void jobs_evaluate(const job_run *run, double *rows) {
-    narrow_vectors(run);
+    take_vectors(run);
     for (chunk part = {.run = run}; next_chunk(&part);) {
         run_forward(&part);
         respond(&part, WANT_VALUES, rows);
@@ -274,7 +280,7 @@ void jobs_jacobian(const job_run *run, double *rows, double *matrix, size_t lead
     for (const job *work = run->jobs; work < run->jobs + run->job_count; work++)
         row_count += outputs_of(work) * work->count;
     algebra_copy(run->device, row_count, run->at.count, NULL, 0, matrix, leading);
-    narrow_vectors(run);
+    take_vectors(run);
     for (chunk part = {.run = run}; next_chunk(&part);) {
         const job *work = &run->jobs[part.job_number];
         run_forward(&part);
@@ -323,7 +329,7 @@ static void add_gradient(const chunk *part, int body, collect_arguments totals) 
 void jobs_gradient(const job_run *run, double *losses, double *gradient) {
     gpu_clear(run->device, losses, run->output_count * sizeof(double));
     gpu_clear(run->device, gradient, run->at.count * sizeof(double));
-    narrow_vectors(run);
+    take_vectors(run);
     for (chunk part = {.run = run}; next_chunk(&part);) {
         collect_arguments totals = {.losses = losses + part.first_output, .gradient = gradient};
         run_forward(&part);

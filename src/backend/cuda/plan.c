@@ -177,12 +177,29 @@ static size_t add_table(planner *work, const term_table *table) {
     return add_part(work, table->values, table->row_count * (size_t)table->column_count * sizeof(double));
 }
 
+static size_t scalar_extent(const program *code) {
+    size_t extent = 0;
+    for (int i = 0; i < code->length; i++)
+        if (code->code[i].op == OP_SCALAR)
+            extent = larger(extent, (size_t)code->code[i].a + 1);
+    return extent;
+}
+
+static size_t parameter_extent(const term_body *body) {
+    size_t extent = larger(scalar_extent(&body->feed), scalar_extent(&body->values));
+    for (const probe *source = body->probes; source < body->probes + body->probe_count; source++)
+        if (!source->frozen_parameters)
+            extent = larger(extent, network_layer_offset(&source->net, source->net.layer_count));
+    return extent;
+}
+
 static void plan_body(planner *work, const term_integral *integral, body_plan *body) {
     term_plan *plan = work->plan;
     body_data *layout = &body->layout;
     kernel_source source = {0};
     body->source = integral ? &integral->body : &plan->source->body;
     body->node_count = integral ? integral->nodes.row_count : 1;
+    plan->parameter_extent = larger(plan->parameter_extent, parameter_extent(body->source));
     body->probes = ARENA_NEW(&plan->memory, probe_plan, body->source->probe_count);
     source_write_body(plan->source, integral, &plan->memory, &source, layout);
     if (plan->memory.failed || layout->constants.failed) {

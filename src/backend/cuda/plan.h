@@ -41,6 +41,7 @@ typedef struct term_plan {
     const term *source;
     arena memory;
     size_t real_size;
+    size_t parameter_extent; /* how many of a call's parameters it needs */
     int body_count;
     body_plan *bodies; /* the term's own, then those of its integrals */
     char *data;        /* on the device */

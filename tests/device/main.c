@@ -1,0 +1,78 @@
+/* The device suite:
+ *
+ *     test_device back-end FILE     what needs running only once; FILE is problems/all_at_once.yaml here
+ *     test_device terms FILE...     points, derivatives and Adam
+ *     test_device failures FILE...  each driver call of training, failed in turn
+ *     test_device solves FILE...    each optimiser, through the solver
+ *     test_device rescue FILE...    each driver call of a whole run, failed in turn */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/suite.h"
+
+#define TEST(function) cmocka_unit_test_prestate_setup_teardown(function, rig_open, rig_close, path)
+
+static int run_back_end(char *path) {
+    const struct CMUnitTest tests[] = {TEST(vectors_and_products_match),
+                                       TEST(factorisations_match),
+                                       TEST(chunks_add_up),
+                                       TEST(a_new_capture_sees_new_weights),
+                                       TEST(adam_skips_a_step_that_is_not_finite),
+                                       TEST(adam_takes_a_gradient_from_elsewhere),
+                                       TEST(each_failure_in_algebra_is_clean),
+                                       TEST(a_disagreement_stops_the_run),
+                                       TEST(other_constants_share_kernels),
+                                       TEST(a_damaged_cache_is_rebuilt),
+                                       TEST(another_thread_may_take_over)};
+    return cmocka_run_group_tests_name(path, tests, NULL, NULL);
+}
+
+static int run_terms(char *path) {
+    const struct CMUnitTest tests[] = {TEST(points_are_the_cpus_bit_for_bit),
+                                       TEST(derivatives_match_in_f64),
+                                       TEST(derivatives_match_in_f32),
+                                       TEST(finished_pieces_match),
+                                       TEST(adam_matches_and_stays_on_the_device),
+                                       TEST(replay_and_order_change_no_bit)};
+    return cmocka_run_group_tests_name(path, tests, NULL, NULL);
+}
+
+static int run_failures(char *path) {
+    const struct CMUnitTest tests[] = {TEST(each_failure_in_training_is_clean)};
+    return cmocka_run_group_tests_name(path, tests, NULL, NULL);
+}
+
+static int run_solves(char *path) {
+    const struct CMUnitTest tests[] = {TEST(optimisers_give_the_cpus_fields)};
+    return cmocka_run_group_tests_name(path, tests, NULL, NULL);
+}
+
+static int run_rescue(char *path) {
+    const struct CMUnitTest tests[] = {TEST(each_failure_in_a_solve_keeps_the_earlier_model)};
+    return cmocka_run_group_tests_name(path, tests, NULL, NULL);
+}
+
+int main(int argc, char **argv) {
+    static const struct {
+        const char *name;
+        int (*run)(char *path);
+    } groups[] = {{"back-end", run_back_end},
+                  {"terms", run_terms},
+                  {"failures", run_failures},
+                  {"solves", run_solves},
+                  {"rescue", run_rescue}};
+    for (size_t g = 0; argc > 2 && g < sizeof groups / sizeof *groups; g++) {
+        if (strcmp(argv[1], groups[g].name) != 0)
+            continue;
+        rig_find_gpu(argv);
+        int failures = 0;
+        for (int i = 2; i < argc; i++) {
+            print_message("%s\n", argv[i]);
+            failures += groups[g].run(argv[i]);
+        }
+        return failures ? EXIT_FAILURE : EXIT_SUCCESS;
+    }
+    fprintf(stderr, "usage: %s back-end|terms|failures|solves|rescue FILE...\n", argv[0]);
+    return EXIT_FAILURE;
+}

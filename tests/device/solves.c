@@ -1,0 +1,112 @@
+/* Whole runs of the solver on a GPU. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "device/suite.h"
+#include "pinn/pinn.h"
+#include "solve/evaluate.h"
+#include "solve/solve.h"
+
+enum { SAMPLES = 50 };
+
+/* Trains on a device, and evaluates every unknown on the CPU. */
+static double *solved_fields(rig *bench, const char *device, const char *training, size_t *length) {
+    const char *const overrides[] = {training, "network={hidden: [6, 5]}", "precision=f64",
+                                     "sampling={points: 96, boundary_points: 24}"};
+    problem *source = specimen_read(bench->path, 4, overrides);
+    model *trained = NULL;
+    solve_result result;
+    error err;
+    assert_ok(solve_run(source, &(solve_options){.device = device, .threads = 1}, &trained, &result, &err), &err);
+    assert_memory_equal(result.device, device, strlen(device));
+    assert_true(result.steps >= 1);
+
+    int columns = 2 * source->variable_count, *variables = ARENA_NEW(&bench->memory, int, columns);
+    expr *fields = ARENA_NEW(&bench->memory, expr, source->unknown_count);
+    point_set everywhere;
+    assert_true(variables && fields && geometry_whole_domain(source, &bench->memory, &everywhere));
+    for (int c = 0; c < columns; c++)
+        variables[c] = c;
+    for (int k = 0; k < source->unknown_count; k++)
+        fields[k] = problem_field(source, k);
+    double *points = rig_zeros(bench, SAMPLES * (size_t)columns);
+    point_table table = {{0, columns, points}, variables};
+    assert_ok(geometry_sample(source, &everywhere, &(sampling_choice){0}, SAMPLES, points, &table.rows.row_count,
+                              &err),
+              &err);
+    double *values = rig_zeros(bench, *length = table.rows.row_count * (size_t)source->unknown_count);
+    assert_ok(evaluate_pieces(source, trained->piece_count, trained->pieces, bench->cpu, &table,
+                              source->unknown_count, fields, values, &err),
+              &err);
+    solve_result_free(&result);
+    model_free(trained);
+    problem_free(source);
+    return values;
+}
+
+/* An lm stage ends in a polish. */
+void optimisers_give_the_cpus_fields(void **state) {
+    static const char *const stages[] = {"training=[{optimizer: adam, steps: 3}]",
+                                         "training=[{optimizer: lbfgs, steps: 3}]",
+                                         "training=[{optimizer: lm, steps: 3}]"};
+    for (size_t s = 0; s < sizeof stages / sizeof *stages; s++) {
+        size_t length;
+        double *want = solved_fields(*state, "cpu", stages[s], &length);
+        expect_close(stages[s], solved_fields(*state, "cuda", stages[s], &length), want, length, 1e-6);
+    }
+}
+
+static pinn_status solve_into(pinn_context *context, pinn_problem *source, const char *folder) {
+    pinn_model *trained = NULL;
+    pinn_status status = pinn_solve(context, source, folder, &trained);
+    pinn_model_free(trained);
+    return status;
+}
+
+static void expect_file(const char *path, const text *want) {
+    text got = {0};
+    error err;
+    assert_ok(file_read(path, SIZE_MAX / 2, &got, &err), &err);
+    assert_int_equal(got.length, want->length);
+    assert_memory_equal(got.bytes, want->bytes, want->length);
+    text_free(&got);
+}
+
+/* The earlier model is this very run's, so a failure that comes too late to matter must leave the same bytes
+ * too. That also shows that runs repeat. */
+void each_failure_in_a_solve_keeps_the_earlier_model(void **state) {
+    static const char *const overrides[] = {"training=[{optimizer: adam, steps: 2}]", "network={hidden: [2]}",
+                                            "sampling={points: 4, boundary_points: 2}", NULL};
+    static const char folder[] = "failing-run", path[] = "failing-run/model.safetensors";
+    const rig *bench = *state;
+    const gpusim *simulator = bench->simulator;
+    if (!simulator)
+        skip();
+    pinn_context *context = pinn_context_create();
+    pinn_problem *source = NULL;
+    assert_int_equal(pinn_set_option(context, "device", "cuda"), PINN_OK);
+    assert_int_equal(pinn_set_option(context, "threads", "1"), PINN_OK);
+    assert_int_equal(pinn_problem_load(context, bench->path, overrides, &source), PINN_OK);
+    gpusim_counters before = simulator->counters();
+    assert_int_equal(solve_into(context, source, folder), PINN_NOT_CONVERGED);
+    int64_t calls = simulator->counters().calls - before.calls, reported = 0;
+    text earlier = {0};
+    error err;
+    assert_ok(file_read(path, SIZE_MAX / 2, &earlier, &err), &err);
+    for (int64_t n = 1; n <= calls; n++) {
+        simulator->fail_at(n, GPUSIM_ONCE);
+        if (solve_into(context, source, folder) == PINN_MACHINE_ERROR) {
+            expect_clear_failure(pinn_message(context));
+            reported++;
+        }
+        expect_file(path, &earlier);
+        assert_int_equal(simulator->counters().live_allocations, before.live_allocations);
+        assert_int_equal(simulator->counters().live_objects, before.live_objects);
+    }
+    print_message("%d of %d failures were reported\n", (int)reported, (int)calls);
+    assert_in_range(reported, calls - 12, calls);
+    text_free(&earlier);
+    pinn_problem_free(source);
+    pinn_context_free(context);
+}
