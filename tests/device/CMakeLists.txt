@@ -1,0 +1,41 @@
+# The device suite runs on a GPU if there is one, and otherwise starts itself again under the simulator.
+if(NOT PINN_HAS_CUDA)
+  return()
+endif()
+
+function(add_device_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE pinn_internal ${CMOCKA_LIBRARY})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_include_directories(${name} SYSTEM PRIVATE ${PINN_CUDA_INCLUDE_DIR})
+endfunction()
+
+find_package(Threads REQUIRED)
+add_device_program(test_device main.c rig.c specimen.c algebra.c failures.c reuse.c solves.c terms.c training.c)
+target_link_libraries(test_device PRIVATE Threads::Threads)
+target_compile_definitions(test_device PRIVATE PINN_GPUSIM_DIR="$<TARGET_FILE_DIR:gpusim>")
+add_dependencies(test_device gpusim)
+add_device_program(test_architectures test_architectures.c specimen.c)
+
+function(add_device_test name labels)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}"
+                       ENVIRONMENT PINN_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endfunction()
+
+set(own ${CMAKE_CURRENT_SOURCE_DIR}/problems)
+file(GLOB shipped CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/problems/*.yaml)
+file(GLOB features CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/problems/features/*.yaml)
+file(GLOB adam CONFIGURE_DEPENDS ${own}/*_adam.yaml)
+
+add_device_test(device_back_end device test_device back-end ${own}/all_at_once.yaml)
+add_device_test(device_terms device test_device terms ${own}/all_at_once.yaml)
+add_device_test(device_failures device test_device failures ${own}/poisson_adam.yaml)
+
+add_device_test(device_solves "device;slow" test_device solves ${own}/all_at_once.yaml ${adam})
+add_device_test(device_rescue "device;slow" test_device rescue ${own}/poisson_adam.yaml)
+foreach(group shipped features adam)
+  add_device_test(device_terms_${group} "device;slow" test_device terms ${${group}})
+endforeach()
+add_device_test(device_failures_everywhere "device;slow" test_device failures ${shipped} ${adam})
+add_device_test(device_architectures "device;slow" test_architectures ${shipped})
