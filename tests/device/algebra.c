@@ -13,8 +13,8 @@ static double *product(rig *bench, size_t m, size_t n, size_t k, const double *a
     double *c = rig_zeros(bench, m * n);
     for (size_t at = 0; at < m * n; at++)
         for (size_t i = 0; i < k; i++)
-            c[at] +=
-                entry_of(a, a_leading, a_transposed, at % m, i) * entry_of(b, b_leading, b_transposed, i, at / m);
+            c[at] += entry_of(a, a_leading, a_transposed, at % m, i) *
+                     entry_of(b, b_leading, b_transposed, i, at / m);
     return c;
 }
 
@@ -94,8 +94,9 @@ static void check_cholesky(rig *bench, const double *gram, const double *shifted
     expect_same("the matrix that was factored", take(bench, gpu, g, SQUARE), gram, SQUARE);
     expect_factor_of(bench, "Cholesky", upper_of(take(bench, gpu, r, SQUARE), COLUMNS), shifted);
     x = take(bench, gpu, x, SOLVED);
-    expect_close("solve", product(bench, COLUMNS, VECTORS, COLUMNS, shifted, COLUMNS, false, x, COLUMNS, false),
-                 b, SOLVED, 1e-12);
+    expect_close("solve",
+                 product(bench, COLUMNS, VECTORS, COLUMNS, shifted, COLUMNS, false, x, COLUMNS, false), b,
+                 SOLVED, 1e-12);
 }
 
 /* Fewer rows than columns, then the rest, then a damping triangle. */

@@ -18,7 +18,8 @@ static void write_all_sources(const specimen *subject, arena *owner, text *all) 
         body_data data = {0};
         source_write_body(source, NULL, owner, &written, &data);
         for (int k = 0; k < source->body.probe_count; k++)
-            source_write_layer(&source->body.probes[k].plan, ACTIVATION_TANH, source->precision, false, &written);
+            source_write_layer(&source->body.probes[k].plan, ACTIVATION_TANH, source->precision, false,
+                               &written);
         text_append(all, written.code.bytes, written.code.length);
         text_free(&written.code);
         text_free(&data.constants);

@@ -104,8 +104,9 @@ void expect_close(const char *what, const double *got, const double *want, size_
         size = fmax(size, fabs(want[i]));
     for (size_t i = 0; i < count; i++)
         if (!(fabs(got[i] - want[i]) <= tolerance * size) || !isfinite(size))
-            fail_msg("%s: entry %zu of %zu is %.17g, not %.17g; the largest is %.3g, the tolerance %g of that",
-                     what, i, count, got[i], want[i], size, tolerance);
+            fail_msg(
+                "%s: entry %zu of %zu is %.17g, not %.17g; the largest is %.3g, the tolerance %g of that",
+                what, i, count, got[i], want[i], size, tolerance);
 }
 
 void expect_same(const char *what, const double *got, const double *want, size_t count) {

@@ -18,7 +18,8 @@ static double *solved_fields(rig *bench, const char *device, const char *trainin
     model *trained = NULL;
     solve_result result;
     error err;
-    assert_ok(solve_run(source, &(solve_options){.device = device, .threads = 1}, &trained, &result, &err), &err);
+    assert_ok(solve_run(source, &(solve_options){.device = device, .threads = 1}, &trained, &result, &err),
+              &err);
     assert_memory_equal(result.device, device, strlen(device));
     assert_true(result.steps >= 1);
 
@@ -32,8 +33,8 @@ static double *solved_fields(rig *bench, const char *device, const char *trainin
         fields[k] = problem_field(source, k);
     double *points = rig_zeros(bench, SAMPLES * (size_t)columns);
     point_table table = {{0, columns, points}, variables};
-    assert_ok(geometry_sample(source, &everywhere, &(sampling_choice){0}, SAMPLES, points, &table.rows.row_count,
-                              &err),
+    assert_ok(geometry_sample(source, &everywhere, &(sampling_choice){0}, SAMPLES, points,
+                              &table.rows.row_count, &err),
               &err);
     double *values = rig_zeros(bench, *length = table.rows.row_count * (size_t)source->unknown_count);
     assert_ok(evaluate_pieces(source, trained->piece_count, trained->pieces, bench->cpu, &table,

@@ -72,7 +72,8 @@ void specimen_open(const char *path, precision format, specimen *made) {
     specimen_open_with(path, format, 0, NULL, made);
 }
 
-void specimen_open_with(const char *path, precision format, int override_count, const char *const *overrides, specimen *made) {
+void specimen_open_with(const char *path, precision format, int override_count, const char *const *overrides,
+                        specimen *made) {
     *made = (specimen){.source = specimen_read(path, override_count, overrides)};
     lay_out(made, 0, &made->live);
     add_terms(made, (term_request){.purpose = TERM_TRAINING, .precision = format, .live = &made->live});

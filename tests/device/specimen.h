@@ -19,7 +19,8 @@ problem *specimen_read(const char *path, int override_count, const char *const *
 
 /* Terms to train, one for each set of points that statements hold on. */
 void specimen_open(const char *path, precision format, specimen *made);
-void specimen_open_with(const char *path, precision format, int override_count, const char *const *overrides, specimen *made);
+void specimen_open_with(const char *path, precision format, int override_count, const char *const *overrides,
+                        specimen *made);
 
 /* The same statements, read from two finished pieces, of which the first has a tangent. */
 void specimen_open_finished(const char *path, specimen *made);

@@ -20,7 +20,8 @@ typedef struct trial {
 
 /* Indices that jump about, and go beyond 32 bits where the sampler has no end. */
 static const uint64_t *put_indices(rig *bench, backend *device, const lowered_term *lowered, size_t count) {
-    uint64_t *indices = ARENA_NEW(&bench->memory, uint64_t, count), distinct = lowered->placement.distinct_count;
+    uint64_t *indices = ARENA_NEW(&bench->memory, uint64_t, count),
+             distinct = lowered->placement.distinct_count;
     assert_non_null(indices);
     for (size_t p = 0; p < count; p++)
         indices[p] = distinct ? (p * 7919 + 3) % distinct : p * p * p * 1000003 + 11;
@@ -61,8 +62,8 @@ void points_are_the_cpus_bit_for_bit(void **state) {
     specimen_close(&subject);
 }
 
-static void differentiate(rig *bench, backend *device, const specimen *subject, const job *jobs, model_point at,
-                          outcome *got) {
+static void differentiate(rig *bench, backend *device, const specimen *subject, const job *jobs,
+                          model_point at, outcome *got) {
     double *rows = put_filled(bench, device, got->row_count);
     double *matrix = put_filled(bench, device, got->leading * at.count);
     device->run->jacobian(device, subject->term_count, jobs, at, rows, matrix, got->leading);
@@ -93,7 +94,8 @@ static outcome run_trial(rig *bench, backend *device, specimen *subject, trial h
     double *losses = put_filled(bench, device, subject->output_count);
     run->evaluate(device, subject->term_count, jobs, (model_point){count, parameters, tangent}, rows);
     if (count > 0)
-        run->gradient(device, subject->term_count, jobs, (model_point){count, parameters, NULL}, losses, gradient);
+        run->gradient(device, subject->term_count, jobs, (model_point){count, parameters, NULL}, losses,
+                      gradient);
     got.rows = take(bench, device, rows, got.row_count);
     got.losses = take(bench, device, losses, subject->output_count);
     got.gradient = take(bench, device, gradient, count);
@@ -110,7 +112,8 @@ static outcome run_trial(rig *bench, backend *device, specimen *subject, trial h
 
 static void compare(rig *bench, specimen *subject, trial how, double tolerance) {
     size_t count = subject->live.parameter_count;
-    outcome want = run_trial(bench, bench->cpu, subject, how), got = run_trial(bench, bench->gpu, subject, how);
+    outcome want = run_trial(bench, bench->cpu, subject, how),
+            got = run_trial(bench, bench->gpu, subject, how);
     expect_close("rows", got.rows, want.rows, want.row_count, tolerance);
     expect_close("losses", got.losses, want.losses, subject->output_count, tolerance);
     expect_close("gradient", got.gradient, want.gradient, count, tolerance);

@@ -26,7 +26,8 @@ static void add_source(kernel_source source, const char *origin) {
             text_free(&source.code);
             return;
         }
-    assert_true(memory_reserve(&sources.entries, &sources.capacity, sources.count + 1, sizeof *sources.entries));
+    assert_true(
+        memory_reserve(&sources.entries, &sources.capacity, sources.count + 1, sizeof *sources.entries));
     sources.entries[sources.count++] = (struct entry){source, origin};
 }
 
@@ -39,7 +40,8 @@ static void add_layers(const probe *source, precision format, const char *origin
         }
 }
 
-static void add_body(specimen *subject, const term *whole, const term_integral *integral, const char *origin) {
+static void add_body(specimen *subject, const term *whole, const term_integral *integral,
+                     const char *origin) {
     const term_body *body = integral ? &integral->body : &whole->body;
     kernel_source ends = {0};
     body_data data = {0};
@@ -91,7 +93,8 @@ static void no_kernel_spills(void **state) {
     compiler_calls compiler;
     error err;
     assert_ok(cuda_load_compiler(&compiler, &err), &err);
-    if (compile_choose_target(&compiler, target.architecture, &supported, &err) != PINN_OK || !supported.is_native)
+    if (compile_choose_target(&compiler, target.architecture, &supported, &err) != PINN_OK ||
+        !supported.is_native)
         skip();
     long most_registers = 0, spilling = 0;
     const char *hungriest = "";

@@ -99,8 +99,10 @@ static void expect_resident(const specimen *subject, const course *taken) {
     assert_int_equal(after.allocations, before.allocations);
     assert_int_equal(after.synchronisations - before.synchronisations, STEPS / STEPS_PER_RUN);
     assert_int_equal(after.graph_launches - before.graph_launches, STEPS);
-    assert_int_equal(after.bytes_to_host - before.bytes_to_host, STEPS * subject->output_count * sizeof(double));
-    int64_t launches = (after.launches - before.launches + after.library_calls - before.library_calls) / STEPS;
+    assert_int_equal(after.bytes_to_host - before.bytes_to_host,
+                     STEPS * subject->output_count * sizeof(double));
+    int64_t launches =
+        (after.launches - before.launches + after.library_calls - before.library_calls) / STEPS;
     print_message("%d launches a step, for %d terms\n", (int)launches, subject->term_count);
     assert_in_range(launches, 1, launch_limit(subject));
 }
@@ -179,7 +181,8 @@ static double *losses_of_stages(rig *bench, size_t *length) {
     double *losses = rig_zeros(bench, *length = outputs * STAGES * STAGE_STEPS);
     for (size_t s = 0; s < STAGES; s++) {
         weigh(&at.subject, at.jobs, rig_noise(bench, outputs, s, 1));
-        adam_plan *plan = training_create(&at.subject, device, at.jobs, at.parameters, at.moments, STAGE_STEPS);
+        adam_plan *plan =
+            training_create(&at.subject, device, at.jobs, at.parameters, at.moments, STAGE_STEPS);
         job larger = {.term = at.jobs[0].term, .count = 40 * (s + 1)};
         double *rows = device->run->allocate(device, larger.count * outputs * sizeof(double));
         device->run->evaluate(device, 1, &larger, (model_point){at.count, at.parameters, NULL}, rows);

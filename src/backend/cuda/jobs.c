@@ -115,7 +115,8 @@ bool jobs_prepare(job_run *run, char *memory) {
 static void take_vectors(const job_run *run) {
     for (const job *work = run->jobs; work < run->jobs + run->job_count; work++)
         if (plan_of(work)->parameter_extent > run->at.count)
-            gpu_fail(run->device, "a term reads %zu parameters, but was given %zu", plan_of(work)->parameter_extent, run->at.count);
+            gpu_fail(run->device, "a term reads %zu parameters, but was given %zu",
+                     plan_of(work)->parameter_extent, run->at.count);
     if (run->single_parameters)
         algebra_narrow(run->device, run->at.count, run->at.parameters, run->single_parameters);
     if (run->single_tangent)
