@@ -81,6 +81,9 @@ expr expr_partial(expr_pool *pool, expr e, expr node);
 
 /* Replaces each node from[i] by to[i], all at once. */
 expr expr_substitute(expr_pool *pool, expr e, int count, const expr *from, const expr *to);
+/* The same in each of the roots, in place. */
+void expr_substitute_all(expr_pool *pool, int root_count, expr *roots, int count, const expr *from,
+                         const expr *to);
 
 /* Rebuilds `e` from the leaves up. `rule` sees each distinct node once, with its operands already
  * rewritten, and returns it or a replacement, which is not visited again. It may use the pool.

@@ -88,12 +88,11 @@ void node_order_free(node_order *order) {
     *order = (node_order){0};
 }
 
-expr pool_fold(expr_pool *pool, expr e, node_fold *fold, void *context) {
+void pool_fold_all(expr_pool *pool, int root_count, expr *roots, node_fold *fold, void *context) {
     node_order order;
-    if (!node_order_build(pool, 1, &e, &order))
-        return EXPR_ZERO;
-    expr result = EXPR_ZERO;
-    expr *results = memory_allocate(order.count + (size_t)order.widest, sizeof *results);
+    expr *results = NULL;
+    if (node_order_build(pool, root_count, roots, &order))
+        results = memory_allocate(order.count + (size_t)order.widest, sizeof *results);
     if (!results)
         pool_out_of_memory(pool);
     for (size_t i = 0; results && i < order.count; i++) {
@@ -101,11 +100,17 @@ expr pool_fold(expr_pool *pool, expr e, node_fold *fold, void *context) {
         expr *of_operands = results + order.count;
         for (int k = 0; k < node->operand_count; k++)
             of_operands[k] = results[node_order_position(&order, node->operands[k])];
-        result = results[i] = fold(context, order.nodes[i], node, of_operands);
+        results[i] = fold(context, order.nodes[i], node, of_operands);
     }
+    for (int i = 0; i < root_count; i++)
+        roots[i] = results ? results[node_order_position(&order, roots[i])] : EXPR_ZERO;
     memory_free(results);
     node_order_free(&order);
-    return result;
+}
+
+expr pool_fold(expr_pool *pool, expr e, node_fold *fold, void *context) {
+    pool_fold_all(pool, 1, &e, fold, context);
+    return e;
 }
 
 void expr_walk(expr_pool *pool, int root_count, const expr *roots, expr_visitor *visit, void *context) {
@@ -165,6 +170,11 @@ static expr substitute_node(void *context, expr e, const expr_node *node, const 
 
 expr expr_substitute(expr_pool *pool, expr e, int count, const expr *from, const expr *to) {
     return pool_fold(pool, e, substitute_node, &(substitution){pool, count, from, to});
+}
+
+void expr_substitute_all(expr_pool *pool, int root_count, expr *roots, int count, const expr *from,
+                         const expr *to) {
+    pool_fold_all(pool, root_count, roots, substitute_node, &(substitution){pool, count, from, to});
 }
 
 static expr copy_node(void *target, expr e, const expr_node *node, const expr *operands) {

@@ -32,6 +32,10 @@ typedef struct placement {
 pinn_status geometry_place(problem *source, const point_set *set, const sampling_choice *choice, arena *owner,
                            placement *placed, error *err);
 
+/* The first accepted points, up to `wanted`: points[i][2V]. With NULL for `points` it only counts them. */
+pinn_status placement_collect(const placement *placed, size_t wanted, double *points, size_t *found,
+                              error *err);
+
 /* Up to `wanted` points of the set, on the host: points[i][2V]. Fewer if it has no more. */
 pinn_status geometry_sample(problem *source, const point_set *set, const sampling_choice *choice,
                             size_t wanted, double *points, size_t *found, error *err);

@@ -1,0 +1,162 @@
+/* Questions about sets and single points that need no sampling. */
+#include <float.h>
+#include <math.h>
+
+#include "pde/geometry/geometry.h"
+#include "pde/geometry/shapes.h"
+#include "sampling/random.h"
+
+enum { NUDGE_COUNT = 1024 };
+enum { OUTSIDE = -1, ON_EDGE = 0, INSIDE = 1 };
+
+/* Of a variable's range: what a coordinate that was written with seven digits may be off by. */
+static const double ROUNDING = 1e-6;
+
+static bool counts_as_free(const problem *source, const point_set *set, int v) {
+    return set->is_free[v] || (set->boundary != SET_INTERIOR && source->variables[v].role == VARIABLE_SPACE);
+}
+
+bool geometry_same_set(const problem *source, const point_set *a, const point_set *b) {
+    if (a->boundary != b->boundary || a->where != b->where)
+        return false;
+    for (int v = 0; v < source->variable_count; v++) {
+        if (counts_as_free(source, a, v) != counts_as_free(source, b, v))
+            return false;
+        bool same_pin = a->pinned[v] == b->pinned[v] || (isnan(a->pinned[v]) && isnan(b->pinned[v]));
+        if (!counts_as_free(source, a, v) && !same_pin)
+            return false;
+    }
+    return true;
+}
+
+bool geometry_whole_domain(const problem *source, arena *owner, point_set *set) {
+    bool *is_free = ARENA_NEW(owner, bool, source->variable_count);
+    double *pinned = ARENA_NEW(owner, double, source->variable_count);
+    if (!is_free || !pinned)
+        return false;
+    for (int v = 0; v < source->variable_count; v++) {
+        is_free[v] = true;
+        pinned[v] = NAN;
+    }
+    *set = (point_set){.boundary = SET_INTERIOR, .is_free = is_free, .pinned = pinned, .where = EXPR_ONE};
+    return true;
+}
+
+double geometry_size_ratio(const problem *source) {
+    double half_side = 0, radius = INFINITY;
+    for (int axis = 0; axis < source->space_count; axis++) {
+        const variable *along = &source->variables[source->space[axis]];
+        half_side = fmax(half_side, (along->upper - along->lower) / 2);
+    }
+    bool *is_part = memory_allocate((size_t)source->shape_count, sizeof *is_part);
+    if (is_part && source->space_count > 0)
+        shape_mark_parts(source, source->region, is_part);
+    for (int s = 0; s < source->shape_count; s++)
+        if ((!is_part || is_part[s]) && source->shapes[s].kind == SHAPE_BALL)
+            radius = fmin(radius, source->shapes[s].radius);
+    memory_free(is_part);
+    return isfinite(radius) ? half_side / radius : 1;
+}
+
+typedef struct query {
+    const problem *source;
+    const double *coordinates;
+    int nudge; /* 0 for the point itself, with slack; otherwise one of the points around it, with none */
+    int edges_met;
+} query;
+
+static double slack_of(const variable *along) {
+    return ROUNDING * (along->upper - along->lower) +
+           16 * DBL_EPSILON * fmax(fabs(along->lower), fabs(along->upper));
+}
+
+static double slack_along(const query *asked, int axis) {
+    return asked->nudge ? 0 : slack_of(&asked->source->variables[asked->source->space[axis]]);
+}
+
+static double coordinate(const query *asked, int axis) {
+    int v = asked->source->space[axis];
+    double reach = asked->nudge ? 4 * slack_of(&asked->source->variables[v]) : 0;
+    return asked->coordinates[v] +
+           reach * (2 * random_uniform(0, (uint64_t)axis, (uint64_t)asked->nudge) - 1);
+}
+
+static int side_of(double depth, double slack) {
+    if (fabs(depth) <= slack)
+        return ON_EDGE;
+    return depth > 0 ? INSIDE : OUTSIDE;
+}
+
+static int side_of_box(const query *asked, const shape *box) {
+    int side = INSIDE;
+    for (int axis = 0; axis < asked->source->space_count; axis++) {
+        double x = coordinate(asked, axis);
+        int along = side_of(fmin(x - box->lower[axis], box->upper[axis] - x), slack_along(asked, axis));
+        side = along < side ? along : side;
+    }
+    return side;
+}
+
+static int side_of_ball(const query *asked, const shape *ball) {
+    double distance = 0, slack = INFINITY;
+    for (int axis = 0; axis < asked->source->space_count; axis++) {
+        distance = hypot(distance, coordinate(asked, axis) - ball->center[axis]);
+        slack = fmin(slack, slack_along(asked, axis));
+    }
+    return side_of(ball->radius - distance, slack);
+}
+
+static int side_of_polygon(const query *asked, const shape *polygon) {
+    double x = coordinate(asked, 0), y = coordinate(asked, 1);
+    bool is_inside = false;
+    for (int i = 0; i < polygon->vertex_count; i++) {
+        const double *a = &polygon->vertices[2 * i];
+        const double *b = &polygon->vertices[2 * ((i + 1) % polygon->vertex_count)];
+        double dx = b[0] - a[0], dy = b[1] - a[1];
+        double along = fmin(1, fmax(0, ((x - a[0]) * dx + (y - a[1]) * dy) / (dx * dx + dy * dy)));
+        if (fabs(a[0] + along * dx - x) <= slack_along(asked, 0) &&
+            fabs(a[1] + along * dy - y) <= slack_along(asked, 1))
+            return ON_EDGE;
+        if ((a[1] <= y) != (b[1] <= y) && x < a[0] + dx * (y - a[1]) / dy)
+            is_inside = !is_inside;
+    }
+    return is_inside ? INSIDE : OUTSIDE;
+}
+
+static int side_of_shape(query *asked, int number) {
+    const shape *which = &asked->source->shapes[number];
+    if (shape_is_primitive(which)) {
+        int side = which->kind == SHAPE_BOX    ? side_of_box(asked, which)
+                   : which->kind == SHAPE_BALL ? side_of_ball(asked, which)
+                                               : side_of_polygon(asked, which);
+        asked->edges_met += side == ON_EDGE;
+        return side;
+    }
+    int left = side_of_shape(asked, which->left), right = side_of_shape(asked, which->right);
+    if (which->kind == SHAPE_DIFFERENCE)
+        right = -right;
+    return (left > right) == (which->kind == SHAPE_UNION) ? left : right;
+}
+
+bool geometry_contains(const problem *source, const double *coordinates) {
+    bool has_place = source->space_count > 0;
+    for (int v = 0; v < source->variable_count; v++) {
+        const variable *along = &source->variables[v];
+        if (coordinates[v] < along->lower - slack_of(along) ||
+            coordinates[v] > along->upper + slack_of(along))
+            return false;
+        if (isnan(coordinates[v]) && along->role == VARIABLE_SPACE)
+            has_place = false;
+    }
+    if (!has_place)
+        return true;
+    query asked = {source, coordinates, 0, 0};
+    int side = side_of_shape(&asked, source->region);
+    if (side != ON_EDGE || asked.edges_met == 1)
+        return side != OUTSIDE;
+    /* Edges that meet may cancel, like the outer walls of a notch: some point nearby must be inside. */
+    for (asked.nudge = 1; asked.nudge <= NUDGE_COUNT; asked.nudge++)
+        if (side_of_shape(&asked, source->region) == INSIDE)
+            return true;
+    return false;
+}

@@ -1,0 +1,108 @@
+/* A network's input layer, channel by channel: its features and their derivatives in the scaled inputs. */
+#include <math.h>
+
+#include "pde/lower/lowering.h"
+
+enum { EVERY_INPUT = -1 };
+
+typedef struct feature {
+    expr value; /* in the scaled inputs */
+    int input;  /* the only one that it reads, or EVERY_INPUT */
+} feature;
+
+static int count_features(const piece_network *net) {
+    int count = net->input_count + 2 * net->fourier_count;
+    for (int i = 0; i < net->input_count; i++)
+        count += net->inputs[i].is_periodic;
+    return count;
+}
+
+static void list_features(expr_pool *pool, const piece_network *net, const expr *scaled, feature *features) {
+    int count = 0;
+    for (int i = 0; i < net->input_count; i++) {
+        if (!net->inputs[i].is_periodic) {
+            features[count++] = (feature){scaled[i], i};
+            continue;
+        }
+        expr angle = expr_scale(pool, M_PI, scaled[i]);
+        features[count++] = (feature){expr_scale(pool, M_1_PI, expr_unary(pool, OP_SIN, angle)), i};
+        features[count++] = (feature){expr_scale(pool, M_1_PI, expr_unary(pool, OP_COS, angle)), i};
+    }
+    int plain_count = count;
+    for (int row = 0; row < net->fourier_count; row++) {
+        expr phase = EXPR_ZERO;
+        for (int f = 0; f < plain_count; f++)
+            phase = expr_add(pool, phase,
+                             expr_scale(pool, net->fourier[row * plain_count + f], features[f].value));
+        features[count++] = (feature){expr_unary(pool, OP_SIN, phase), EVERY_INPUT};
+        features[count++] = (feature){expr_unary(pool, OP_COS, phase), EVERY_INPUT};
+    }
+}
+
+static expr channel_of(expr_pool *pool, const channel *wanted, feature source, const expr *scaled) {
+    expr sum = EXPR_ZERO;
+    for (int p = 0; p < wanted->part_count; p++) {
+        const derivative *part = &wanted->parts[p];
+        expr value = source.value;
+        for (int i = 0; i < part->order && value != EXPR_ZERO; i++) {
+            int input = part->arguments[i];
+            bool reads = source.input == input || source.input == EVERY_INPUT;
+            value = reads ? expr_differentiate(pool, value, expr_get(pool, scaled[input])->index) : EXPR_ZERO;
+        }
+        if (value != EXPR_ZERO)
+            sum = expr_add(pool, sum, expr_scale(pool, part->coefficient, value));
+    }
+    return sum;
+}
+
+/* Turns entries[channel][feature] into the probe's feeds. */
+static pinn_status keep_entries(lowering *work, const expr *entries, int feature_count, feed_outputs *outputs,
+                                probe *target) {
+    int entry_count = target->plan.channel_count * feature_count, feed_count = 0;
+    for (int i = 0; i < entry_count; i++)
+        feed_count += entries[i] != EXPR_ZERO;
+    probe_feed *feeds = ARENA_NEW(work->owner, probe_feed, feed_count);
+    if (!feeds || !memory_reserve(&outputs->items, &outputs->capacity, outputs->count + (size_t)feed_count,
+                                  sizeof(expr)))
+        return error_no_memory(work->err);
+    target->feeds = feeds;
+    target->feed_count = feed_count;
+    for (int i = 0; i < entry_count; i++) {
+        if (entries[i] == EXPR_ZERO)
+            continue;
+        *feeds = (probe_feed){.channel = i / feature_count, .feature = i % feature_count, .output = -1};
+        if (!expr_is_constant(work->pool, entries[i], &feeds->constant)) {
+            feeds->output = (int)outputs->count;
+            outputs->items[outputs->count++] = entries[i];
+        }
+        feeds++;
+    }
+    return PINN_OK;
+}
+
+pinn_status feeds_build(lowering *work, const piece_network *net, const expr *arguments,
+                        feed_outputs *outputs, probe *target) {
+    expr_pool *pool = work->pool;
+    int feature_count = count_features(net), entry_count = target->plan.channel_count * feature_count;
+    if (feature_count != net->layout.widths[0])
+        return error_set(work->err, PINN_INPUT_ERROR,
+                         "a network takes %d inputs, but has %d features to read", net->layout.widths[0],
+                         feature_count);
+    expr *scaled = ARENA_NEW(&work->scratch, expr, net->input_count);
+    expr *values = ARENA_NEW(&work->scratch, expr, net->input_count);
+    expr *entries = ARENA_NEW(&work->scratch, expr, entry_count);
+    feature *features = ARENA_NEW(&work->scratch, feature, feature_count);
+    if (!scaled || !values || !entries || !features)
+        return error_no_memory(work->err);
+    for (int i = 0; i < net->input_count; i++) {
+        scaled[i] = expr_variable(pool, i);
+        values[i] = expr_scale(pool, 1 / net->inputs[i].half_width,
+                               expr_shift(pool, -net->inputs[i].center, arguments[i]));
+    }
+    list_features(pool, net, scaled, features);
+    for (int i = 0; i < entry_count; i++)
+        entries[i] =
+            channel_of(pool, &target->plan.channels[i / feature_count], features[i % feature_count], scaled);
+    expr_substitute_all(pool, entry_count, entries, net->input_count, scaled, values);
+    return keep_entries(work, entries, feature_count, outputs, target);
+}
