@@ -1,0 +1,132 @@
+/* A wrong answer never converges, and the verdict says what went wrong and where. */
+#include <string.h>
+
+#include "solving.h"
+
+#define DECAY "domain: {t: [0, 2]}\nunknowns: y\nequations: [y' = -y]\nconditions:\n  - y(0) = 1\n"
+
+static void check_honest(const char *yaml) {
+    solved run = solve_text(yaml, (solve_options){0}, NULL);
+    if (run.result.verdict == PINN_OK)
+        assert_below(run.result.errors[0], 1e-2);
+    solved_free(&run);
+}
+
+static void a_problem_with_no_solution_fails(void **state) {
+    (void)state;
+    solved run = solve_text("domain: {x: [0, 1]}\nunknowns: u\nequations: [u' = 1]\n"
+                            "conditions: [u = 0 on boundary]\nnetwork: {hidden: [6, 6]}",
+                            (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    solved_free(&run);
+}
+
+static void a_blow_up_is_located(void **state) {
+    (void)state;
+    solved run = solve_text("domain: {t: [0, 1]}\nunknowns: y\nequations: [y' = y^2]\n"
+                            "conditions:\n  - y(0) = 1.6\nnetwork: {hidden: [8, 8]}",
+                            (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    assert_near(run.model->pieces[run.model->piece_count - 1].end, 1 / 1.6, 1e-4);
+    assert_non_null(strstr(run.result.reason, "t = 0.62"));
+    solved_free(&run);
+}
+
+static void a_tiny_loss_near_zero_is_not_trusted(void **state) {
+    (void)state;
+    check_honest("domain: {t: [0, 300]}\nunknowns: {y: {scale: 1}}\nequations: [y' = y*(1 - y)/2]\n"
+                 "conditions:\n  - y(0) = 1e-5\nexact: {y: 1/(1 + 99999*exp(-t/2))}\n"
+                 "training: [{optimizer: lm, steps: 40}]");
+}
+
+/* The solution decays, and any error made on the way grows by e^50. */
+static void errors_that_windows_hand_on_are_counted(void **state) {
+    (void)state;
+    check_honest("domain: {t: [0, 50]}\nunknowns: y\nequations: [y' = y + cos(t) - sin(t)]\n"
+                 "conditions:\n  - y(0) = 0\nexact: {y: sin(t)}");
+}
+
+static void a_scale_that_is_far_too_large_does_not_flatter(void **state) {
+    (void)state;
+    check_honest("domain: {t: [0, 2]}\nunknowns: {y: {scale: 1e4}}\nequations: [y' = -y]\n"
+                 "conditions:\n  - y(0) = 1\nexact: {y: exp(-t)}\n"
+                 "training: [{optimizer: adam, steps: 3000}]");
+}
+
+static void the_estimate_is_near_the_true_error(void **state) {
+    (void)state;
+    solved run = solve_text(DECAY "exact: {y: exp(-t)}\nnetwork: {hidden: [10]}\n"
+                                  "training: [{optimizer: lbfgs, steps: 60}]",
+                            (solve_options){0}, NULL);
+    /* The estimate is relative to the variation, which is half of the norm here. */
+    assert_near(run.result.error_estimate / run.result.errors[0], 2, 0.3);
+    solved_free(&run);
+}
+
+static void the_worst_point_is_where_the_source_is_sharp(void **state) {
+    (void)state;
+    solved run = solve_text("domain: {x: [0, 1]}\nunknowns: u\nequations:\n"
+                            "  - u' = exp(-((x - 0.7)/0.002)^2)\nconditions:\n  - u(0) = 0\n"
+                            "network: {hidden: [3]}\ntraining: [{optimizer: adam, steps: 2000}]",
+                            (solve_options){0}, NULL);
+    assert_near(run.result.statements[0].worst_point[0], 0.7, 2e-3);
+    solved_free(&run);
+}
+
+static void a_tolerance_stops_training_and_binds_the_verdict(void **state) {
+    (void)state;
+    const char *const stages[] = {"training=[{optimizer: adam, steps: 50000}]",
+                                  "training=[{optimizer: lbfgs, steps: 5000}]",
+                                  "training=[{optimizer: lm, steps: 500}]"};
+    for (size_t i = 0; i < sizeof stages / sizeof *stages; i++) {
+        solved run = solve_text(DECAY "tolerance: 2e-3", (solve_options){0}, stages[i]);
+        assert_int_equal(run.result.verdict, PINN_OK);
+        assert_below(run.result.residual, 2e-3);
+        assert_true(run.result.steps < run.problem->settings.stages[0].steps);
+        solved_free(&run);
+    }
+    solved run =
+        solve_text(DECAY "tolerance: 1e-20", (solve_options){0}, "training=[{optimizer: lm, steps: 9}]");
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    solved_free(&run);
+}
+
+static void a_value_that_is_not_finite_is_named_with_its_point(void **state) {
+    (void)state;
+    solved run;
+    error err;
+    assert_int_equal(try_solve("domain: {x: [-1, 1]}\nunknowns: u\nequations: [u' = log(x)]\n"
+                               "conditions:\n  - u(1) = 0\n",
+                               NULL, (solve_options){0}, NULL, &run, &err),
+                     PINN_INPUT_ERROR);
+    assert_non_null(strstr(err.message, "test.yaml:3:"));
+    assert_non_null(strstr(err.message, "not finite at x = -0."));
+    solved_free(&run);
+}
+
+static void training_keeps_the_last_finite_model(void **state) {
+    (void)state;
+    solved run = solve_text("domain: {x: [0, 1]}\nunknowns: {u: {guess: 1}}\nequations: [sqrt(u) = -1]\n"
+                            "training: [{optimizer: adam, steps: 5000}]",
+                            (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    assert_non_null(strstr(run.result.reason, "`sqrt(u) = -1` is not finite at x = "));
+    assert_true(isfinite(run.result.residual));
+    solved_free(&run);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_problem_with_no_solution_fails),
+        cmocka_unit_test(a_blow_up_is_located),
+        cmocka_unit_test(a_tiny_loss_near_zero_is_not_trusted),
+        cmocka_unit_test(errors_that_windows_hand_on_are_counted),
+        cmocka_unit_test(a_scale_that_is_far_too_large_does_not_flatter),
+        cmocka_unit_test(the_estimate_is_near_the_true_error),
+        cmocka_unit_test(the_worst_point_is_where_the_source_is_sharp),
+        cmocka_unit_test(a_tolerance_stops_training_and_binds_the_verdict),
+        cmocka_unit_test(a_value_that_is_not_finite_is_named_with_its_point),
+        cmocka_unit_test(training_keeps_the_last_finite_model),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
