@@ -1,0 +1,161 @@
+#include "reference/claim.h"
+
+#include <string.h>
+
+/* The nodes along one axis, for all the unknowns with the same arguments. */
+typedef struct node_line {
+    const mesh *grid;
+    claims *settled;
+    int a, across;           /* the axis, and the node on the other one */
+    variable_set spans;      /* of those unknowns */
+    int room;                /* for more conditions */
+    int (*used)[SIDE_COUNT]; /* [unknown]: rows taken from each end */
+    bool *is_waiting;        /* [clause] */
+} node_line;
+
+/* In order of preference. */
+typedef enum seat { SEAT_EXPECTED, SEAT_EMPTY_END, SEAT_OTHER_UNKNOWN, SEAT_ANY, SEAT_COUNT } seat;
+
+static bool fits(const node_line *line, int c, int k, int side, seat kind) {
+    const scheme *plan = line->grid->plan;
+    const unknown_role *role = &plan->roles[k];
+    const clause *given = &plan->clauses[c];
+    if (role->spans != line->spans || role->is_multiplier)
+        return false;
+    bool is_expected = line->used[k][side] < role->share[line->a][side];
+    bool is_read = clause_order(plan->source, given, k, -1) >= 0;
+    unsigned reads = given->reads[plan->axes[line->a]];
+    bool is_here = !(reads & READS_ELSEWHERE) && (reads & (side == SIDE_LOWER ? READS_LOWER : READS_UPPER));
+    switch (kind) {
+    case SEAT_EXPECTED:
+        return is_here && is_read && is_expected;
+    case SEAT_EMPTY_END:
+        return is_here && is_read && line->used[k][side] == 0 && line->room > 0;
+    case SEAT_OTHER_UNKNOWN:
+        return is_here && is_expected && line->room > 0;
+    default:
+        return is_expected && line->room > 0;
+    }
+}
+
+/* Near a corner, the row may have gone to the first axis already. That settles it for both. */
+static void take_row(node_line *line, int c, int k, int side) {
+    const patch *nodes = &line->grid->patches[k];
+    int depth = line->used[k][side]++;
+    int along = side == SIDE_LOWER ? depth : nodes->counts[line->a] - 1 - depth;
+    int node =
+        line->a == 0 ? along * nodes->counts[1] + line->across : line->across * nodes->counts[1] + along;
+    if (line->settled->owners[k][node] == line->grid->plan->roles[k].equation)
+        line->settled->owners[k][node] = c;
+    line->is_waiting[c] = false;
+    line->room--;
+}
+
+static void try_seat(node_line *line, int c, seat kind) {
+    for (int k = 0; k < line->grid->plan->source->unknown_count; k++)
+        for (int side = 0; side < SIDE_COUNT; side++)
+            if (line->is_waiting[c] && fits(line, c, k, side, kind))
+                take_row(line, c, k, side);
+}
+
+/* Low derivatives come first, and among those the conditions at one end. */
+static int urgency(const node_line *line, int c) {
+    const scheme *plan = line->grid->plan;
+    int v = plan->axes[line->a];
+    unsigned reads = plan->clauses[c].reads[v];
+    return 2 * clause_order(plan->source, &plan->clauses[c], -1, v) +
+           (reads == READS_LOWER || reads == READS_UPPER ? 0 : 2 * MAX_ORDER + 1);
+}
+
+static void settle_line(node_line *line, int leader, bool *is_seen) {
+    const scheme *plan = line->grid->plan;
+    const patch *nodes = &line->grid->patches[leader];
+    double point[MAX_VARIABLES] = {0};
+    mesh_node(line->grid, nodes, line->a == 0 ? line->across : line->across * nodes->counts[1], point);
+    memset(line->used, 0, plan->source->unknown_count * sizeof *line->used);
+    line->room = plan->roles[leader].capacity[line->a];
+    for (int c = 0; c < plan->clause_count; c++) {
+        const clause *given = &plan->clauses[c];
+        bool belongs = plan->duties[c].kind == DUTY_CONDITION && !given->is_repeat &&
+                       scheme_spans(plan, c) == (line->spans & ~only(plan->axes[line->a]));
+        is_seen[c] = is_seen[c] || belongs;
+        line->is_waiting[c] = belongs && clause_applies(plan->source, given, point);
+    }
+    for (seat kind = 0; kind < SEAT_COUNT; kind++)
+        for (int level = 0; level <= 4 * MAX_ORDER + 1; level++)
+            for (int c = 0; c < plan->clause_count; c++)
+                if (line->is_waiting[c] && urgency(line, c) == level)
+                    try_seat(line, c, kind);
+    for (int c = 0; c < plan->clause_count; c++)
+        line->settled->is_surplus[c] = line->settled->is_surplus[c] || line->is_waiting[c];
+}
+
+static bool leads_its_group(const scheme *plan, int k) {
+    for (int earlier = 0; earlier < k; earlier++)
+        if (plan->roles[earlier].spans == plan->roles[k].spans && !plan->roles[earlier].is_multiplier)
+            return false;
+    return !plan->roles[k].is_multiplier;
+}
+
+/* The best gauge reads the inside of the box, as an integral does: a condition on a face is more likely to
+ * follow from the others. */
+static void choose_gauges(const scheme *plan, claims *settled) {
+    for (int pass = 0; pass < 2; pass++) {
+        for (int c = 0; c < plan->clause_count; c++) {
+            const clause *given = &plan->clauses[c];
+            if (!settled->is_surplus[c] || plan->duties[c].kind != DUTY_CONDITION || given->is_repeat ||
+                scheme_spans(plan, c) != 0 || (pass == 0 && !(given->reads[plan->axes[0]] & READS_ELSEWHERE)))
+                continue;
+            for (int k = 0; k < plan->source->unknown_count && settled->is_surplus[c]; k++) {
+                if (settled->gauges[k] < 0 && plan->roles[k].spans != 0 && plan->roles[k].march_order == 0 &&
+                    clause_order(plan->source, given, k, -1) >= 0) {
+                    settled->gauges[k] = c;
+                    settled->is_surplus[c] = false;
+                }
+            }
+        }
+    }
+}
+
+static bool start_claims(const mesh *grid, arena *owner, claims *settled) {
+    const scheme *plan = grid->plan;
+    *settled = (claims){.owners = ARENA_NEW(owner, int *, plan->source->unknown_count),
+                        .is_surplus = ARENA_NEW(owner, bool, plan->clause_count),
+                        .gauges = ARENA_NEW(owner, int, plan->source->unknown_count)};
+    for (int k = 0; k < plan->source->unknown_count && !owner->failed; k++) {
+        settled->gauges[k] = -1;
+        settled->owners[k] = ARENA_NEW(owner, int, grid->patches[k].size);
+        for (int node = 0; node < grid->patches[k].size && !owner->failed; node++)
+            settled->owners[k][node] = plan->roles[k].equation;
+    }
+    return !owner->failed;
+}
+
+bool claims_settle(const mesh *grid, arena *owner, claims *settled) {
+    const scheme *plan = grid->plan;
+    bool *is_seen = ARENA_NEW(owner, bool, plan->clause_count);
+    node_line line = {.grid = grid,
+                      .settled = settled,
+                      .used = arena_allocate(owner, plan->source->unknown_count, sizeof *line.used),
+                      .is_waiting = ARENA_NEW(owner, bool, plan->clause_count)};
+    if (!start_claims(grid, owner, settled))
+        return false;
+
+    for (line.a = 0; line.a < plan->axis_count; line.a++) {
+        for (int k = 0; k < plan->source->unknown_count; k++) {
+            const patch *nodes = &grid->patches[k];
+            if (!leads_its_group(plan, k) || !nodes->lines[line.a] || nodes->lines[line.a]->period > 0)
+                continue;
+            line.spans = plan->roles[k].spans;
+            for (line.across = 0; line.across < nodes->counts[1 - line.a]; line.across++)
+                settle_line(&line, k, is_seen);
+        }
+    }
+    for (int c = 0; c < plan->clause_count; c++) {
+        const duty *task = &plan->duties[c];
+        if ((task->kind == DUTY_CONDITION && !is_seen[c]) || (task->kind == DUTY_INITIAL && task->part < 0))
+            settled->is_surplus[c] = true;
+    }
+    choose_gauges(plan, settled);
+    return true;
+}
