@@ -11,6 +11,7 @@ else()
   set(pinn_is_top_level OFF)
 endif()
 option(PINN_TESTS "Build the tests" ${pinn_is_top_level})
+option(PINN_INSTALL "Add the install rules" ${pinn_is_top_level})
 option(PINN_WERROR "Treat warnings as errors" OFF)
 option(PINN_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(PINN_MPI "Build the MPI plug-in if MPI is found" ON)
@@ -27,6 +28,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 # No contraction: a fused multiply-add appears only where the code asks for one, so points are the
 # same bits on every machine.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wvla -ffp-contract=off)
+# A parent project with no build type would otherwise get unoptimised kernels.
+add_compile_options($<$<CONFIG:>:-O2>)
 if(PINN_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -89,6 +92,10 @@ set_target_properties(pinn_command PROPERTIES OUTPUT_NAME pinn)
 target_link_libraries(pinn_command PRIVATE pinn_static)
 if(TARGET pinn_mpi)
   add_dependencies(pinn_command pinn_mpi)
+endif()
+
+if(PINN_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
 if(PINN_TESTS)

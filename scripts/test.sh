@@ -2,13 +2,13 @@
 # Installs what is missing, builds, and runs the tests.
 #   scripts/test.sh           the quick tests
 #   scripts/test.sh --full    every step below, as CI does
-#   scripts/test.sh STEP...   some of: quick format tidy python slow sanitizers without-cuda arm package
+#   scripts/test.sh STEP...   some of: quick format tidy python slow readers sanitizers without-cuda arm package
 set -euo pipefail
 # shellcheck source=scripts/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 cd "$root"
 
-all_steps=(format python quick tidy slow sanitizers without-cuda arm package)
+all_steps=(format python quick tidy slow readers sanitizers without-cuda arm package)
 test_packages=(g++ libcmocka-dev libopenmpi-dev openmpi-bin python3 python3-venv)
 strict=()
 
@@ -60,6 +60,22 @@ step_python() {
     }
     "$tools/bin/ruff" check --quiet .
     sources '*.py' | xargs -0 "$tools/bin/mypy" --disallow-untyped-defs --ignore-missing-imports
+}
+
+# Opens reports and exports with other people's programs, and tests the Python package.
+step_readers() {
+    local tools=build-readers
+    need_packages fonts-liberation
+    [[ -d $tools ]] || python3 -m venv "$tools"
+    "$tools/bin/pip" install --quiet --disable-pip-version-check --requirement tests/output/requirements.txt
+    # Ubuntu has Chromium only as a snap, so there the browser is Playwright's.
+    if grep -q '^ID=debian' /etc/os-release; then
+        need_packages chromium
+    elif ! command -v chromium >/dev/null; then
+        "$tools/bin/playwright" install --with-deps chromium
+    fi
+    build_everything
+    PYTHONPATH=$root/build/python "$tools/bin/pytest" --quiet -p no:cacheprovider tests/output
 }
 
 step_sanitizers() {

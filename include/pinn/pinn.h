@@ -152,7 +152,7 @@ PINN_API pinn_status pinn_model_tabulate(pinn_context *context, pinn_model *trai
  */
 PINN_API pinn_status pinn_model_export(pinn_context *context, pinn_model *trained, const char *format,
                                        size_t grid, const char *path);
-/* One self-contained HTML page. */
+/* One self-contained HTML page. After pinn_verify, it also shows the distance from the reference. */
 PINN_API pinn_status pinn_model_report(pinn_context *context, pinn_model *trained, const char *path);
 /* The solution drawn in characters, in at most so many columns and lines. */
 PINN_API pinn_status pinn_model_plot(pinn_context *context, pinn_model *trained, int columns, int lines,

@@ -55,7 +55,8 @@ struct pinn_model {
     pinn_problem source; /* read from trained->source */
     bool has_result;     /* false for a model from a file */
     solve_result result;
-    int warning_count; /* of the problem and of training, as solving gave them; in source.memory */
+    bool has_reference; /* pinn_verify has found one */
+    int warning_count;  /* of the problem and of training, as solving gave them; in source.memory */
     const char **warnings;
 };
 
@@ -134,6 +135,6 @@ bool api_model_record_verdict(pinn_model *trained);
 double api_model_standard_error(const pinn_model *trained, int learned);
 
 /* Appends the page that pinn_model_report writes. */
-pinn_status api_report_html(pinn_context *context, pinn_model *trained, text *page);
+pinn_status api_report_html(pinn_context *context, pinn_model *trained, text *html);
 
 #endif

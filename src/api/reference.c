@@ -168,6 +168,7 @@ static pinn_status verify(pinn_context *context, pinn_model *trained, double tol
     arena scratch = {0};
     comparison made = {.tolerance = tolerance > 0 ? tolerance : default_tolerance};
     pinn_status status = compare(&scratch, context, trained, &made);
+    trained->has_reference |= status == PINN_OK;
     if (status == PINN_OK)
         status = return_comparison(context, trained->source.checked, &made, format, report);
     arena_free(&scratch);

@@ -233,12 +233,18 @@ static pinn_status run_verify(pinn_context *context, const arguments *given) {
     if (status == PINN_OK)
         status = print_result(context, pinn_verify(context, trained, tolerance, format_of(given), &report),
                               &report);
+    const char *page = given->values[OPTION_OUTPUT];
+    if (page && has_result(status)) {
+        pinn_status saved = command_outcome(context, pinn_model_report(context, trained, page));
+        status = saved == PINN_OK ? status : saved;
+    }
     pinn_model_free(trained);
     return status;
 }
 
 static const char *format_by_extension(const char *path) {
-    static const char *const formats[][2] = {{".h", "c"}, {".c", "c"}, {".onnx", "onnx"}, {".vtk", "vtk"}};
+    static const char *const formats[][2] = {
+        {".h", "c"}, {".c", "c"}, {".onnx", "onnx"}, {".vtk", "vtk"}, {".vti", "vtk"}};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
         if (strcasecmp(extension, formats[i][0]) == 0)
@@ -298,8 +304,8 @@ const command all_commands[] = {
     {"reference", "FILE", false, TABLE_OPTIONS | OPTION_BIT(SET) | OPTION_BIT(THREADS),
      "FILE [--points CSV | --grid N | --at x=1,t=0]", "Print the classical solution, by SUNDIALS, as CSV",
      run_reference},
-    {"verify", "RUN", false, MACHINE_OPTIONS | OPTION_BIT(TOLERANCE) | OPTION_BIT(JSON), "RUN",
-     "Compare a model with the classical solution of its problem", run_verify},
+    {"verify", "RUN", false, OPTION_BIT(OUTPUT) | MACHINE_OPTIONS | OPTION_BIT(TOLERANCE) | OPTION_BIT(JSON),
+     "RUN [-o REPORT.html]", "Compare a model with the classical solution of its problem", run_verify},
     {"export", "RUN", false, MACHINE_OPTIONS | OPTION_BIT(FORMAT) | OPTION_BIT(OUTPUT) | OPTION_BIT(GRID),
      "RUN --format c|onnx|vtk -o FILE", "Write the model or its field for use elsewhere", run_export},
     {"bench", "FILE", false, PROBLEM_OPTIONS | MACHINE_OPTIONS | OPTION_BIT(TIME_LIMIT) | OPTION_BIT(JSON),
