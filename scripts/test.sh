@@ -9,7 +9,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 cd "$root"
 
 all_steps=(format python quick tidy slow readers sanitizers without-cuda arm package)
-test_packages=(g++ libcmocka-dev libopenmpi-dev openmpi-bin python3 python3-venv)
+test_packages=(g++ locales strace libcmocka-dev libopenmpi-dev openmpi-bin python3 python3-venv)
 strict=()
 
 # sources PATTERN...: the project's own files, each ended by a NUL.

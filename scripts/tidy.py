@@ -14,10 +14,10 @@ from pathlib import Path
 
 
 def first_commands(build: Path) -> dict[str, dict[str, str]]:
-    """A file that is compiled for several instruction sets would otherwise be linted for each."""
+    """A file that several targets compile would otherwise be linted for each."""
     commands: dict[str, dict[str, str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        if entry["file"].endswith(".c") and build not in Path(entry["file"]).parents:
+        if entry["file"].endswith(".c"):
             commands.setdefault(entry["file"], entry)
     return commands
 

@@ -65,20 +65,21 @@ static bool repeats_header(const record *header, const csv_scanner *row) {
     return (size_t)(row->end - row->at) >= length && memcmp(row->at, header->cells.at, length) == 0;
 }
 
-/* How many numbers stand in rows of the right width below it, before any other line of words. */
+/* How many numbers stand in rows of the right width below it, before a line that may be the real header.
+ * After a few clean rows it is certain, and such a line is only a bad row. */
 static int score_header(const record *header, const record *end, bool *is_certain) {
     int score = 0, in_clean_rows = 0;
     for (const record *row = header + 1; row < end; row++) {
         if (row->is_comment || repeats_header(header, &row->cells))
             continue;
-        if (may_be_header(row))
+        if (may_be_header(row) && !*is_certain)
             break;
         if (fits(header, row->width, row->filled_width)) {
             score += row->numbers;
             in_clean_rows += row->words == 0 ? row->numbers : 0;
         }
+        *is_certain = in_clean_rows >= 2 && !header->is_comment;
     }
-    *is_certain = in_clean_rows >= 2 && !header->is_comment;
     return score;
 }
 

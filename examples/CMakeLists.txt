@@ -1,0 +1,5 @@
+add_executable(embed embed.c)
+target_link_libraries(embed PRIVATE pinn::pinn)
+add_test(NAME example_embed COMMAND embed)
+# 0.1*pi*exp(-0.1*pi^2*t)
+set_tests_properties(example_embed PROPERTIES PASS_REGULAR_EXPRESSION "0.5: 0.192\nflux at t = 1: 0.117\n$")

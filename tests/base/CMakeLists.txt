@@ -1,0 +1,2 @@
+pinn_add_test(test_csv csv.c)
+pinn_add_test(test_file file.c)

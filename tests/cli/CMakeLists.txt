@@ -1,0 +1,25 @@
+function(pinn_add_command_test name source)
+  pinn_add_test(${name} ${source} process.c)
+  target_compile_definitions(${name} PRIVATE PINN_BUILD_DIR="${PROJECT_BINARY_DIR}")
+  add_dependencies(${name} pinn_command)
+endfunction()
+
+pinn_add_command_test(test_command command.c)
+pinn_add_command_test(test_command_faults faults.c)
+pinn_add_command_test(test_command_peak_memory peak_memory.c)
+set_tests_properties(test_command_peak_memory PROPERTIES LABELS slow)
+
+if(TARGET pinn_mpi)
+  find_package(MPI QUIET COMPONENTS C)
+  add_executable(mpi_halves mpi_halves.c)
+  target_include_directories(mpi_halves PRIVATE ..)
+  target_link_libraries(mpi_halves PRIVATE pinn::pinn MPI::MPI_C)
+  if(MPIEXEC_EXECUTABLE)
+    pinn_add_command_test(test_command_mpi mpi.c)
+    target_compile_definitions(test_command_mpi PRIVATE MPIEXEC="${MPIEXEC_EXECUTABLE}"
+                               MPI_HALVES="$<TARGET_FILE:mpi_halves>")
+    add_dependencies(test_command_mpi mpi_halves)
+    # Open MPI keeps memory until the process ends, which a leak checker takes for a fault.
+    set_tests_properties(test_command_mpi PROPERTIES LABELS unsanitized PROCESSORS 3)
+  endif()
+endif()

@@ -1,0 +1,69 @@
+#include "cli/process.h"
+
+/* The launcher's time limit turns a rank that waits for ever into a failure. */
+#define RANKS(count) "timeout 200 " MPIEXEC " -n " #count " "
+
+static double probe(const char *run) {
+    char command[128];
+    snprintf(command, sizeof command, "pinn eval %s 'integral(u^2 + u_x, x, t)'", run);
+    assert_exit(command, 0);
+    return process_last_number();
+}
+
+static void several_ranks_take_the_same_adam_steps(void **state) {
+    (void)state;
+    scratch_write("rod.yaml", ROD(20));
+    assert_exit("pinn solve rod.yaml -o one --device cpu --threads 1", 3);
+    assert_exit(RANKS(2) "pinn solve rod.yaml -o two --device cpu --json", 3);
+    assert_int_equal(json_integer_value(json_object_get(process_json(), "ranks")), 2);
+    assert_exit(RANKS(3) "pinn solve rod.yaml -o three --device cpu --json", 3);
+    assert_int_equal(json_integer_value(json_object_get(process_json(), "ranks")), 3);
+    assert_int_equal(scratch_count_files("three"), 4);
+    double alone = probe("one");
+    assert_near(probe("two"), alone, 1e-9);
+    assert_near(probe("three"), alone, 1e-9);
+}
+
+static void several_ranks_share_the_default_recipe(void **state) {
+    (void)state;
+    scratch_write("decay.yaml", DECAY);
+    assert_exit(RANKS(2) "pinn solve decay.yaml -o run --device cpu", 0);
+    assert_exit("pinn eval run --at t=1", 0);
+    assert_near(process_last_number(), exp(-1.5), 1e-6);
+}
+
+static void an_error_on_one_rank_ends_all(void **state) {
+    (void)state;
+    scratch_write("rod.yaml", ROD(20));
+    assert_exit("pinn solve rod.yaml -o run --threads 1; cp -r run before", 0);
+    assert_exit(RANKS(1) "pinn solve rod.yaml -o run : -n 1 pinn solve missing.yaml -o run", 2);
+    assert_err("rank 1: missing.yaml: error:");
+    assert_exit(RANKS(2) "pinn solve rod.yaml -o run : -n 1 pinn solve rod.yaml -o run --device cuda:999", 1);
+    assert_err("rank 2: device 'cuda:999' is unavailable");
+    assert_exit(RANKS(2) "pinn solve rod.yaml -o rod.yaml", 2);
+    assert_exit("diff -r before run", 0);
+}
+
+static void the_api_takes_a_communicator(void **state) {
+    (void)state;
+    assert_exit(RANKS(3) "'" MPI_HALVES "'", 0);
+    assert_out("on each of 2 ranks");
+    assert_near(probe("pair"), probe("single"), 1e-9);
+}
+
+int main(void) {
+    /* Open MPI refuses root, and more ranks than cores, unless it is told that these are meant. */
+    setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
+    setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+    setenv("OMPI_MCA_rmaps_base_oversubscribe", "1", 1);
+    setenv("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe", 1);
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", 1);
+    setenv("OMPI_MCA_btl", "^tcp,openib", 0);
+    const struct CMUnitTest tests[] = {
+        scratch_test(several_ranks_take_the_same_adam_steps),
+        scratch_test(several_ranks_share_the_default_recipe),
+        scratch_test(an_error_on_one_rank_ends_all),
+        scratch_test(the_api_takes_a_communicator),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

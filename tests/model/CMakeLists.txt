@@ -1,0 +1,1 @@
+pinn_add_test(test_model_file file.c)
