@@ -3,8 +3,10 @@
 #include "api/handles.h"
 #include "base/encoding.h"
 #include "base/file.h"
+#include "pde/read/limits.h"
 
-enum { MAX_PROBLEM_SIZE = 16 << 20, MAX_OVERRIDES = 10000 };
+/* UTF-16 doubles the size of a file; the reader applies the limit to its text. */
+enum { MAX_PROBLEM_SIZE = 2 * LIMIT_FILE_BYTES + 2, MAX_OVERRIDES = 10000 };
 
 static const char *copy_name(pinn_problem *handle, const char *name) {
     return arena_string(&handle->memory, name, strlen(name));
@@ -94,13 +96,8 @@ static pinn_status parse(pinn_context *context, const char *yaml, const char *pa
                          const char *const *overrides, pinn_problem **parsed) {
     API_RESULT(context, parsed);
     API_REQUIRE(context, yaml);
-    size_t length = strnlen(yaml, MAX_PROBLEM_SIZE + 1);
-    if (length > MAX_PROBLEM_SIZE)
-        return error_set(&context->err, PINN_INPUT_ERROR,
-                         "%s: error: the problem is larger than the limit of %d MiB", path,
-                         MAX_PROBLEM_SIZE >> 20);
     text contents = {0};
-    pinn_status status = encoding_decode(path, yaml, length, &contents, &context->err);
+    pinn_status status = encoding_decode(path, yaml, strlen(yaml), &contents, &context->err);
     if (status == PINN_OK)
         status = read_text(context, path, &contents, overrides, parsed);
     text_free(&contents);

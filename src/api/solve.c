@@ -208,6 +208,8 @@ static pinn_status write_folder(run *current) {
     if (status == PINN_OK)
         status = make_result(current, make_history, "history", &results[RUN_HISTORY]);
     if (status == PINN_OK)
+        status = make_result(current, api_report_html, "report", &results[RUN_REPORT]);
+    if (status == PINN_OK)
         status = run_folder_finish(&current->folder, results, err);
     for (int r = 0; r < RUN_RESULT_COUNT; r++)
         text_free(&results[r]);

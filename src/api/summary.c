@@ -9,8 +9,7 @@ enum { MOST_STATEMENTS = 8, MOST_CHOICES = 4, NAME_WIDTH = 38 };
 static double learned_value(const pinn_model *trained, int i) {
     if (trained->has_result && trained->result.learned)
         return trained->result.learned[i];
-    const piece *last = &trained->trained->pieces[trained->trained->piece_count - 1];
-    return last->scalar_scales[i] * (last->parameters[i] + (last->tangent ? last->tangent[i] : 0));
+    return piece_learned_value(&trained->trained->pieces[trained->trained->piece_count - 1], i);
 }
 
 static json_t *strings_json(int count, const char *const *strings) {
