@@ -25,8 +25,8 @@ INTRODUCTION = """# Gallery
 Every file in [`problems/`](../problems), solved with `pinn solve FILE --device cpu` on {machine}.
 Each picture is the first figure of the run's `report.html`. `scripts/gallery.py` writes this page.
 
-The time is that of the whole command. The error is the relative L2 error of the worst unknown, against the file's
-`exact` solution or else against the classical solution of `pinn verify`. Where there is neither, the scaled
+The time is that of the whole command. The error is the relative L2 error of the worst unknown, against the
+file's `exact` solution or else the classical solution of `pinn verify`. Where there is neither, the scaled
 residual on fresh points stands in its place.
 
 | Solution | Problem | Error | Seconds |
@@ -71,7 +71,8 @@ def solve(command: Path, path: Path, folder: Path) -> Entry:
         accuracy = f"{max(errors):.0e}"
     elif printed := run(command, "verify", folder):
         verified = json.loads(printed)
-        accuracy = f"{max(verified['difference'].values()):.0e} from a reference good to {verified['reference_error']:.0e}"
+        difference = max(verified["difference"].values())
+        accuracy = f"{difference:.0e} from a reference good to {verified['reference_error']:.0e}"
     else:
         accuracy = f"residual {summary['residual']:.0e}"
 

@@ -83,11 +83,9 @@ MODELS: dict[str, Problem] = {
     },
 }
 
+FUNCTIONS = "abs sign floor sqrt exp log sin cos tan asin acos atan sinh cosh tanh erf erfc"
 OPERATIONS = [
-    *(
-        f"{name}(x)"
-        for name in "abs sign floor sqrt exp log sin cos tan asin acos atan sinh cosh tanh erf erfc".split()
-    ),
+    *(f"{name}(x)" for name in FUNCTIONS.split()),
     *(f"{name}(x, y)" for name in ["atan2", "min", "max"]),
     *["-x", "x + y", "x - y", "x*y", "x/y", "x^y", "2.5"],
     *(f"if({test}, x, 7)" for test in ["x < y", "x <= y", "not x < y", "x < y and y < 1", "x < y or y < 1"]),
