@@ -4,7 +4,7 @@
 
 enum { PADDING = 3 };
 
-static const size_t SHAPES[][2] = {{1, 1}, {5, 3}, {3, 7}, {0, 4}, {64, 64}, {97, 65}, {70, 131}, {613, 203}};
+static const size_t SHAPES[][2] = {{1, 1}, {5, 3}, {3, 7}, {0, 4}, {64, 64}, {97, 65}, {70, 131}, {901, 203}};
 enum { SHAPE_COUNT = sizeof SHAPES / sizeof SHAPES[0] };
 
 typedef struct matrix {
@@ -56,22 +56,31 @@ static void for_each_shape(shape_check *check) {
     }
 }
 
+static void for_large_shape(shape_check *check, size_t rows, size_t columns) {
+    backend *device = open_cpu(0, 2);
+    arena memory = {0};
+    check(device, &memory, random_matrix(&memory, (const size_t[]){rows, columns}));
+    arena_free(&memory);
+    close_cpu(device);
+}
+
 static void check_multiply(backend *device, arena *memory, matrix a) {
-    for (int variant = 0; variant < 8; variant++) {
+    for (int variant = 0; variant < 16; variant++) {
         bool transpose = variant & 1;
         size_t count = variant & 2 ? 9 : 1, length = transpose ? a.columns : a.rows,
                depth = transpose ? a.rows : a.columns;
-        double beta = variant & 4 ? -0.5 : 0, *x = random_array(memory, depth * count, 1, 1);
+        double alpha = variant & 8 ? 1.5 : 1, beta = variant & 4 ? -0.5 : 0,
+               *x = random_array(memory, depth * count, 1, 1);
         double *y =
             beta == 0 ? poisoned_array(memory, length * count) : random_array(memory, length * count, 2, 1);
         double *want = poisoned_array(memory, length * count);
         for (size_t i = 0; i < length * count; i++) {
             want[i] = beta == 0 ? 0 : beta * y[i];
             for (size_t k = 0; k < depth; k++)
-                want[i] += 1.5 * entry(a, transpose, i % length, k) * x[i / length * depth + k];
+                want[i] += alpha * entry(a, transpose, i % length, k) * x[i / length * depth + k];
         }
-        device->run->multiply(device, transpose, a.rows, a.columns, 1.5, a.values, a.leading, count, x, beta,
-                              y);
+        device->run->multiply(device, transpose, a.rows, a.columns, alpha, a.values, a.leading, count, x,
+                              beta, y);
         assert_below(relative_gap(length * count, y, want), 1e-14);
     }
 }
@@ -79,11 +88,7 @@ static void check_multiply(backend *device, arena *memory, matrix a) {
 static void products_match_plain_loops(void **state) {
     (void)state;
     for_each_shape(check_multiply);
-    backend *device = open_cpu(0, 2);
-    arena memory = {0};
-    check_multiply(device, &memory, random_matrix(&memory, (const size_t[]){1301, 610}));
-    arena_free(&memory);
-    close_cpu(device);
+    for_large_shape(check_multiply, 1301, 610);
 }
 
 static void check_gram(backend *device, arena *memory, matrix a) {
@@ -101,6 +106,7 @@ static void check_gram(backend *device, arena *memory, matrix a) {
 static void gram_matches_plain_loops(void **state) {
     (void)state;
     for_each_shape(check_gram);
+    for_large_shape(check_gram, 30, 530);
 }
 
 static void check_solves(backend *device, arena *memory, size_t size, double *r) {
@@ -163,6 +169,7 @@ static void check_qr(backend *device, arena *memory, matrix a) {
 static void qr_keeps_the_normal_equations(void **state) {
     (void)state;
     for_each_shape(check_qr);
+    for_large_shape(check_qr, 30, 530);
 }
 
 /* Läuchli's matrix: a row of ones over 1e-12 times the identity. Its normal equations are singular in f64. */

@@ -14,12 +14,10 @@ static const struct routine {
     {"openblas_set_num_threads", offsetof(blas, set_threads)},
     {"cblas_dgemv", offsetof(blas, gemv)},
     {"cblas_dgemm", offsetof(blas, gemm)},
-    {"cblas_dsyrk", offsetof(blas, syrk)},
     {"cblas_dtrsv", offsetof(blas, trsv)},
     {"cblas_dtrsm", offsetof(blas, trsm)},
     {"dpotrf_", offsetof(blas, potrf)},
     {"dtpqrt_", offsetof(blas, tpqrt)},
-    {"dtpmqrt_", offsetof(blas, tpmqrt)},
 };
 
 static pinn_status load(blas *library, error *err) {

@@ -28,8 +28,6 @@ typedef struct blas {
                  int incx, double beta, double *y, int incy);
     void (*gemm)(int layout, int op_a, int op_b, int m, int n, int k, double alpha, const double *a, int lda,
                  const double *b, int ldb, double beta, double *c, int ldc);
-    void (*syrk)(int layout, int triangle, int op, int n, int k, double alpha, const double *a, int lda,
-                 double beta, double *c, int ldc);
     void (*trsv)(int layout, int triangle, int op, int diagonal, int n, const double *a, int lda, double *x,
                  int incx);
     void (*trsm)(int layout, int side, int triangle, int op, int diagonal, int m, int n, double alpha,
@@ -38,10 +36,6 @@ typedef struct blas {
                   size_t triangle_length);
     void (*tpqrt)(const int *m, const int *n, const int *l, const int *nb, double *a, const int *lda,
                   double *b, const int *ldb, double *t, const int *ldt, double *work, int *info);
-    void (*tpmqrt)(const char *side, const char *op, const int *m, const int *n, const int *k, const int *l,
-                   const int *nb, const double *v, const int *ldv, const double *t, const int *ldt, double *a,
-                   const int *lda, double *b, const int *ldb, double *work, int *info, size_t side_length,
-                   size_t op_length);
 } blas;
 
 /* Call before each operation. */

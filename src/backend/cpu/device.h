@@ -19,7 +19,7 @@ typedef struct cpu_device {
     blas library;
     pinn_status status;
     error failure;
-    buffer scratch;  /* an equal share for each worker */
+    buffer scratch;  /* holds nothing between calls */
     buffer narrowed; /* the parameters and the tangent in f32 */
     buffer parts;    /* partial sums of gradients and losses; all zero between calls */
 } cpu_device;
@@ -30,6 +30,18 @@ static inline cpu_device *cpu_of(backend *device) {
 
 static inline bool cpu_has_failed(backend *device) {
     return cpu_of(device)->status != PINN_OK;
+}
+
+static inline size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t blocks_in(size_t count, size_t block) {
+    return (count + block - 1) / block;
+}
+
+static inline size_t round_up(size_t count, size_t block) {
+    return blocks_in(count, block) * block;
 }
 
 void cpu_run_out_of_memory(cpu_device *cpu);
@@ -62,16 +74,19 @@ void cpu_copy_matrix(backend *device, size_t rows, size_t columns, const double 
                      size_t source_leading, double *target, size_t target_leading);
 void cpu_multiply(backend *device, bool transpose, size_t rows, size_t columns, double alpha, const double *a,
                   size_t leading, size_t count, const double *x, double beta, double *y);
-void cpu_gram(backend *device, bool of_rows, size_t rows, size_t columns, const double *a, size_t leading,
-              double beta, double *g);
+
 /* Loads OpenBLAS if need be. NULL if the device has failed, or fails now because of that or because
  * `largest`, the largest dimension of the call, is beyond its 32-bit integers. */
 const blas *cpu_blas(cpu_device *cpu, size_t largest);
 
-/* factor.c */
+/* normal.c */
+void cpu_gram(backend *device, bool of_rows, size_t rows, size_t columns, const double *a, size_t leading,
+              double beta, double *g);
 bool cpu_cholesky(backend *device, size_t size, const double *g, double shift, double *r);
 void cpu_solve_triangular(backend *device, bool transpose, size_t size, const double *r, size_t leading,
                           size_t count, double *x);
+
+/* qr.c */
 void cpu_qr_append(backend *device, size_t size, double *r, size_t rows, double *b, size_t leading,
                    bool is_triangular);
 

@@ -29,16 +29,12 @@ typedef struct call {
     size_t part_count, part_length, wave_start, wave_length;
 } call;
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static double point_cost(const call *work, const job *item) {
     const planned_term *plan = item->term;
     double cost = plan->body.forward_cost;
     for (int i = 0; i < plan->source->integral_count; i++) {
         const planned_integral *integral = &plan->integrals[i];
-        size_t sharers = integral->is_constant ? smaller(item->count + 1, (size_t)plan->body.tile) : 1;
+        size_t sharers = integral->is_constant ? least(item->count + 1, (size_t)plan->body.tile) : 1;
         cost += integral->body.forward_cost * (double)integral->source->nodes.row_count / (double)sharers;
     }
     return work->task.goal == GOAL_JACOBIAN || work->task.goal == GOAL_GRADIENT ? REVERSE_FACTOR * cost
@@ -51,7 +47,7 @@ static size_t chunk_start(const call *work, size_t chunk, const job *item, doubl
     if (chunk == work->chunk_count || point >= (double)item->count)
         return item->count;
     size_t tile = (size_t)item->term->body.tile;
-    return point <= 0 ? 0 : smaller((size_t)round(point / (double)tile) * tile, item->count);
+    return point <= 0 ? 0 : least((size_t)round(point / (double)tile) * tile, item->count);
 }
 
 static void run_job(const call *work, tile_task task, size_t first, size_t end) {
@@ -106,8 +102,8 @@ static bool is_runnable(const call *work, const job *item) {
 }
 
 static bool reserve_parts(call *work) {
-    size_t line = MEMORY_ALIGNMENT / sizeof(double), threads = (size_t)work->cpu->pool.size;
-    work->part_length = (work->task.at.count + work->loss_count + line) / line * line;
+    size_t threads = (size_t)work->cpu->pool.size;
+    work->part_length = round_up(work->task.at.count + work->loss_count + 1, LINE_DOUBLES);
     size_t affordable = PART_BYTES / (work->part_length * sizeof(double));
     work->part_count = 1;
     while (threads > 1 && work->part_count < MAX_CHUNKS &&
@@ -132,11 +128,11 @@ static bool prepare(call *work) {
             work->scratch_bytes = item->term->scratch_bytes;
     }
     bool is_gradient = work->task.goal == GOAL_GRADIENT;
-    double least = MIN_CHUNK_COST + (is_gradient ? PARAMETER_COST * (double)work->task.at.count : 0);
+    double least_cost = MIN_CHUNK_COST + (is_gradient ? PARAMETER_COST * (double)work->task.at.count : 0);
     work->chunk_count = 1;
-    while (work->chunk_count < MAX_CHUNKS && 2 * least * (double)work->chunk_count <= work->cost)
+    while (work->chunk_count < MAX_CHUNKS && 2 * least_cost * (double)work->chunk_count <= work->cost)
         work->chunk_count *= 2;
-    return cpu_reserve(cpu, &cpu->scratch, smaller(work->chunk_count, (size_t)cpu->pool.size),
+    return cpu_reserve(cpu, &cpu->scratch, least(work->chunk_count, (size_t)cpu->pool.size),
                        work->scratch_bytes) &&
            (!work->has_f32 || cpu_reserve(cpu, &cpu->narrowed, 2 * work->task.at.count, sizeof(float))) &&
            (!is_gradient || reserve_parts(work));
@@ -186,7 +182,7 @@ static void drain_slice(void *context, int worker, size_t slice) {
     const call *work = context;
     size_t start = slice * DRAIN_SLICE;
     (void)worker;
-    drain_parts(work, start, smaller(DRAIN_SLICE, work->task.at.count - start), work->task.gradient + start);
+    drain_parts(work, start, least(DRAIN_SLICE, work->task.at.count - start), work->task.gradient + start);
 }
 
 void cpu_batch_gradient(cpu_device *cpu, int job_count, const job *jobs, const adam_batch *batches,
@@ -204,9 +200,9 @@ void cpu_batch_gradient(cpu_device *cpu, int job_count, const job *jobs, const a
     if (at.count > 0)
         memset(gradient, 0, at.count * sizeof *gradient);
     for (; work.wave_start < work.chunk_count; work.wave_start += work.wave_length) {
-        work.wave_length = smaller(work.part_count, work.chunk_count - work.wave_start);
+        work.wave_length = least(work.part_count, work.chunk_count - work.wave_start);
         pool_run(&cpu->pool, work.wave_length, run_chunk, &work);
-        pool_run(&cpu->pool, (at.count + DRAIN_SLICE - 1) / DRAIN_SLICE, drain_slice, &work);
+        pool_run(&cpu->pool, blocks_in(at.count, DRAIN_SLICE), drain_slice, &work);
         drain_parts(&work, at.count, work.loss_count, losses);
     }
 }

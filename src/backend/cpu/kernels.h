@@ -20,9 +20,34 @@ typedef struct tile_task {
     double *losses, *gradient; /* added to; the losses start at the job's first */
 } tile_task;
 
+/* The two matrix products work in the kernels' precision and count in numbers. Their rows may start at any
+ * address, but `length` must be whole vectors; in f64, a multiple of LINE_DOUBLES always is. */
+enum { LINE_DOUBLES = TILE_LINE / sizeof(double) };
+
+/* Row i of the target becomes the sum over k of factors[i*row_step + k*depth_step]*(row k of the source). */
+typedef struct product {
+    const void *factors, *source;
+    void *target;
+    size_t row_step, depth_step, source_stride, target_stride;
+    int rows, depth, length;
+    bool adds; /* to the target */
+} product;
+
+/* target[i*target_stride + j] gains the dot product of row i of `left` and row j of `right`. */
+typedef struct dot_products {
+    const void *left, *right;
+    size_t stride; /* of both */
+    double *target;
+    size_t target_stride;
+    int rows, columns, length;
+} dot_products;
+
 typedef struct cpu_kernels {
     /* Does the task for the job's points from `first`, where a tile starts, up to `end`. */
     void (*run_tiles)(const tile_task *task, size_t first, size_t end);
+
+    void (*multiply)(const product *p);
+    void (*add_dot_products)(const dot_products *p);
 
     void (*narrow)(size_t count, const double *source, float *target);
     /* Adds `part` to `total`, and sets it to zero. */

@@ -37,4 +37,11 @@ static void adam(adam_step step, size_t count, const double *gradient, double *p
 }
 
 const cpu_kernels KERNEL_TABLE = {
-    .run_tiles = run_tiles, .narrow = narrow, .drain = drain, .is_finite = is_finite, .adam = adam};
+    .run_tiles = run_tiles,
+    .multiply = multiply,
+    .add_dot_products = add_dot_products,
+    .narrow = narrow,
+    .drain = drain,
+    .is_finite = is_finite,
+    .adam = adam,
+};

@@ -90,11 +90,11 @@ static void apply_weights(const layer_shape *shape, const real *weights, int lay
                         .depth_step = 1,
                         .source = below,
                         .target = z,
-                        .source_stride = shape->stride,
-                        .target_stride = shape->stride,
+                        .source_stride = shape->stride * LANES,
+                        .target_stride = shape->stride * LANES,
                         .rows = widths[layer + 1],
                         .depth = widths[layer],
-                        .vectors = shape->vectors * shape->channels,
+                        .length = shape->vectors * shape->channels * LANES,
                         .adds = adds});
 }
 
@@ -181,11 +181,11 @@ static void probe_reverse(const frame *f, const planned_probe *planned, sink out
                             .depth_step = (size_t)width,
                             .source = adjoints,
                             .target = next,
-                            .source_stride = shape.stride,
-                            .target_stride = shape.stride,
+                            .source_stride = shape.stride * LANES,
+                            .target_stride = shape.stride * LANES,
                             .rows = width,
                             .depth = layer.outputs,
-                            .vectors = shape.vectors * shape.channels});
+                            .length = shape.vectors * shape.channels * LANES});
         activate_reverse(&shape, net->activations[l - 1], width, z, y, next);
         vector *done = adjoints;
         adjoints = next;

@@ -1,24 +1,14 @@
-/* The two register-blocked matrix products. In both, a row of a matrix is a run of vectors. */
+/* The two register-blocked matrix products of ../kernels.h. */
 #ifndef PINN_BACKEND_CPU_KERNELS_PRODUCTS_H
 #define PINN_BACKEND_CPU_KERNELS_PRODUCTS_H
 
+#include "backend/cpu/kernels.h"
 #include "backend/cpu/kernels/vector.h"
 
-/* target[i][v] = the sum over k of factors[i*row_step + k*depth_step]*source[k][v]. */
-typedef struct product {
-    const real *factors;
-    size_t row_step, depth_step;
-    const vector *source;
-    vector *target;
-    size_t source_stride, target_stride; /* in vectors */
-    int rows, depth, vectors;
-    bool adds; /* to the target */
-} product;
-
 INLINE void multiply_block(const product *p, int row, int column, int rows, int vectors) {
-    const real *factors = p->factors + (size_t)row * p->row_step;
-    const vector *source = p->source + column;
-    vector *target = p->target + (size_t)row * p->target_stride + column;
+    const real *factors = (const real *)p->factors + (size_t)row * p->row_step;
+    const real *source = (const real *)p->source + (size_t)column * LANES;
+    real *target = (real *)p->target + (size_t)row * p->target_stride + (size_t)column * LANES;
     size_t row_step = p->row_step, depth_step = p->depth_step;
     size_t source_stride = p->source_stride, target_stride = p->target_stride;
     vector sums[BLOCK_ROWS][BLOCK_VECTORS] = {0};
@@ -28,7 +18,7 @@ INLINE void multiply_block(const product *p, int row, int column, int rows, int 
             vector factor = vector_of(factors[(size_t)i * row_step]);
             UNROLL
             for (int v = 0; v < vectors; v++)
-                sums[i][v] += factor * source[v];
+                sums[i][v] += factor * ((const unaligned *)source)[v];
         }
     }
     bool adds = p->adds;
@@ -37,8 +27,8 @@ INLINE void multiply_block(const product *p, int row, int column, int rows, int 
         UNROLL
         for (int v = 0; v < vectors; v++) {
             if (adds)
-                sums[i][v] += target[v];
-            target[v] = sums[i][v];
+                sums[i][v] += ((unaligned *)target)[v];
+            ((unaligned *)target)[v] = sums[i][v];
         }
     }
 }
@@ -62,8 +52,9 @@ INLINE void multiply_columns(const product *p, int column, int vectors) {
 }
 
 static void multiply(const product *p) {
-    for (int column = 0, vectors; column < p->vectors; column += vectors) {
-        vectors = next_block(p->vectors - column, BLOCK_VECTORS);
+    int length = p->length / LANES;
+    for (int column = 0, vectors; column < length; column += vectors) {
+        vectors = next_block(length - column, BLOCK_VECTORS);
         UNROLL
         for (int size = BLOCK_VECTORS; size >= 1; size--)
             if (vectors == size)
@@ -71,29 +62,21 @@ static void multiply(const product *p) {
     }
 }
 
-/* target[i*target_stride + j] += the sum over v, and over the lanes, of left[i][v]*right[j][v]. */
-typedef struct dot_products {
-    const vector *left, *right;
-    size_t stride; /* of both, in vectors */
-    double *target;
-    size_t target_stride;
-    int rows, columns, vectors;
-} dot_products;
-
 INLINE void dot_block(const dot_products *p, int row, int column, int rows) {
-    int columns = smaller(p->columns - column, 4), vectors = p->vectors;
+    int columns = smaller(p->columns - column, 4), vectors = p->length / LANES;
     size_t stride = p->stride;
-    const vector *left = p->left + (size_t)row * stride, *right[4];
+    const real *left = (const real *)p->left + (size_t)row * stride, *right[4];
     UNROLL
     for (int j = 0; j < 4; j++)
-        right[j] = p->right + (size_t)(column + smaller(j, columns - 1)) * stride;
+        right[j] = (const real *)p->right + (size_t)(column + smaller(j, columns - 1)) * stride;
     vector sums[DOT_ROWS][4] = {0};
     for (int v = 0; v < vectors; v++) {
         UNROLL
         for (int j = 0; j < 4; j++) {
             UNROLL
             for (int i = 0; i < rows; i++)
-                sums[i][j] += left[(size_t)i * stride + (size_t)v] * right[j][v];
+                sums[i][j] +=
+                    ((const unaligned *)(left + (size_t)i * stride))[v] * ((const unaligned *)right[j])[v];
         }
     }
     size_t target_stride = p->target_stride;

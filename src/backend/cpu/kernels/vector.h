@@ -49,7 +49,8 @@ typedef int64_t doubles_mask __attribute__((vector_size(VECTOR_BYTES)));
 
 enum { LANES = VECTOR_BYTES / sizeof(real), DOUBLE_LANES = VECTOR_BYTES / sizeof(double) };
 
-/* One vector's points in f64, at any address. */
+/* A vector at any address, and the same lanes in f64. */
+typedef real unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(real)), may_alias));
 typedef double widened __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
 
 #define INLINE static inline __attribute__((always_inline, unused))

@@ -69,12 +69,12 @@ static void sum_layer(const layer_shape *shape, const layer_pass *layer, double 
     else
         add_dot_products(&(dot_products){.left = layer->adjoints,
                                          .right = layer->below,
-                                         .stride = shape->stride,
+                                         .stride = shape->stride * LANES,
                                          .target = gradient,
                                          .target_stride = (size_t)layer->inputs,
                                          .rows = layer->outputs,
                                          .columns = layer->inputs,
-                                         .vectors = shape->vectors * shape->channels});
+                                         .length = shape->vectors * shape->channels * LANES});
     sum_biases(shape, layer, gradient + (size_t)layer->inputs * (size_t)layer->outputs);
 }
 
