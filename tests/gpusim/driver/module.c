@@ -4,9 +4,18 @@
 #include "driver/stream.h"
 #include "ptx/compile.h"
 
-typedef struct module {
+/* Kept until the process ends, since a test that fails each call in turn loads the same PTX many times. */
+typedef struct translation {
+    char *text;
     ptx_module ptx;
     void *library;
+    struct translation *older;
+} translation;
+
+static translation *newest_translation;
+
+typedef struct module {
+    const ptx_module *ptx;
     u64 *globals;
     CUfunction *functions; /* one for each kernel */
 } module;
@@ -25,7 +34,7 @@ typedef struct launch {
 } launch;
 
 static void create_globals(module *loaded) {
-    const ptx_module *ptx = &loaded->ptx;
+    const ptx_module *ptx = loaded->ptx;
     loaded->globals = heap_zeroed(ptx->global_count, sizeof *loaded->globals);
     for (size_t i = 0; i < ptx->global_count; i++) {
         const ptx_global *global = &ptx->globals[i];
@@ -39,22 +48,21 @@ static void create_globals(module *loaded) {
     }
 }
 
-static void create_functions(module *loaded) {
-    loaded->functions = heap_zeroed(loaded->ptx.kernel_count, sizeof(CUfunction));
-    for (size_t i = 0; i < loaded->ptx.kernel_count; i++) {
-        const ptx_kernel *kernel = &loaded->ptx.kernels[i];
+static void create_functions(module *loaded, void *library) {
+    loaded->functions = heap_zeroed(loaded->ptx->kernel_count, sizeof(CUfunction));
+    for (size_t i = 0; i < loaded->ptx->kernel_count; i++) {
+        const ptx_kernel *kernel = &loaded->ptx->kernels[i];
         function created = {loaded, kernel, NULL, DEFAULT_SHARED_LIMIT - kernel->shared_bytes};
         char name[64];
         snprintf(name, sizeof name, FUNCTION_FORMAT, kernel->number);
-        void *code = dlsym(loaded->library, name);
+        void *code = dlsym(library, name);
         memcpy(&created.code, &code, sizeof code);
         loaded->functions[i] = handle_create(OBJECT_FUNCTION, heap_copy(&created, sizeof created));
     }
 }
 
-static CUresult translate(const char *text, module *loaded) {
-    const ptx_module *ptx = &loaded->ptx;
-    if (!ptx_translate(text, &loaded->ptx)) {
+static CUresult translate(const char *text, ptx_module *ptx) {
+    if (!ptx_translate(text, ptx)) {
         return reject(CUDA_ERROR_INVALID_PTX, "%s", ptx->error);
     }
     if (ptx->capability > settings.capability) {
@@ -65,8 +73,26 @@ static CUresult translate(const char *text, module *loaded) {
             return reject(CUDA_ERROR_INVALID_PTX, "%s declares too much shared memory", ptx->kernels[i].name);
         }
     }
-    loaded->library = compile_and_load(ptx->source);
-    return loaded->library ? CUDA_SUCCESS : CUDA_ERROR_INVALID_PTX;
+    return CUDA_SUCCESS;
+}
+
+/* Returns NULL after a violation. */
+static const translation *translation_of(const char *text) {
+    for (const translation *known = newest_translation; known; known = known->older) {
+        if (strcmp(known->text, text) == 0) {
+            return known;
+        }
+    }
+    translation fresh = {.older = newest_translation};
+    if (translate(text, &fresh.ptx) == CUDA_SUCCESS) {
+        fresh.library = compile_and_load(fresh.ptx.source);
+    }
+    if (!fresh.library) {
+        ptx_module_free(&fresh.ptx);
+        return NULL;
+    }
+    fresh.text = must_have(strdup(text));
+    return newest_translation = heap_copy(&fresh, sizeof fresh);
 }
 
 CUresult cuModuleLoadData(CUmodule *module_handle, const void *image) {
@@ -74,15 +100,13 @@ CUresult cuModuleLoadData(CUmodule *module_handle, const void *image) {
     if (strncmp(image, "\177ELF", 4) == 0) {
         return CUDA_ERROR_NO_BINARY_FOR_GPU; /* a cubin: the caller falls back to PTX */
     }
-    module *loaded = heap_zeroed(1, sizeof *loaded);
-    CUresult status = translate(image, loaded);
-    if (status != CUDA_SUCCESS) {
-        ptx_module_free(&loaded->ptx);
-        free(loaded);
-        return status;
+    const translation *code = translation_of(image);
+    if (!code) {
+        return CUDA_ERROR_INVALID_PTX;
     }
+    module *loaded = heap_copy(&(module){.ptx = &code->ptx}, sizeof *loaded);
     create_globals(loaded);
-    create_functions(loaded);
+    create_functions(loaded, code->library);
     *module_handle = handle_create(OBJECT_MODULE, loaded);
     return CUDA_SUCCESS;
 }
@@ -94,16 +118,14 @@ CUresult cuModuleUnload(CUmodule hmod) {
         return CUDA_ERROR_INVALID_HANDLE;
     }
     wait_for_device();
-    for (size_t i = 0; i < loaded->ptx.kernel_count; i++) {
+    for (size_t i = 0; i < loaded->ptx->kernel_count; i++) {
         handle_destroy(loaded->functions[i]);
     }
-    for (size_t i = 0; i < loaded->ptx.global_count; i++) {
+    for (size_t i = 0; i < loaded->ptx->global_count; i++) {
         memory_free(loaded->globals[i]);
     }
-    dlclose(loaded->library);
     free(loaded->functions);
     free(loaded->globals);
-    ptx_module_free(&loaded->ptx);
     handle_destroy(hmod);
     return CUDA_SUCCESS;
 }
@@ -111,8 +133,8 @@ CUresult cuModuleUnload(CUmodule hmod) {
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
     BEGIN_CALL(IN_CONTEXT);
     const module *loaded = handle_payload(hmod, OBJECT_MODULE);
-    for (size_t i = 0; loaded && i < loaded->ptx.kernel_count; i++) {
-        if (strcmp(loaded->ptx.kernels[i].name, name) == 0) {
+    for (size_t i = 0; loaded && i < loaded->ptx->kernel_count; i++) {
+        if (strcmp(loaded->ptx->kernels[i].name, name) == 0) {
             *hfunc = loaded->functions[i];
             return CUDA_SUCCESS;
         }
@@ -123,13 +145,13 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
     BEGIN_CALL(IN_CONTEXT);
     const module *loaded = handle_payload(hmod, OBJECT_MODULE);
-    for (size_t i = 0; loaded && i < loaded->ptx.global_count; i++) {
-        if (strcmp(loaded->ptx.globals[i].name, name) == 0) {
+    for (size_t i = 0; loaded && i < loaded->ptx->global_count; i++) {
+        if (strcmp(loaded->ptx->globals[i].name, name) == 0) {
             if (dptr) {
                 *dptr = loaded->globals[i];
             }
             if (bytes) {
-                *bytes = loaded->ptx.globals[i].size;
+                *bytes = loaded->ptx->globals[i].size;
             }
             return CUDA_SUCCESS;
         }
@@ -206,7 +228,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
     if (extra || (!kernelParams && target->kernel->parameter_count > 0)) {
         return reject(CUDA_ERROR_INVALID_VALUE, "the arguments must come in kernelParams");
     }
-    grid shape = {.module = &target->owner->ptx,
+    grid shape = {.module = target->owner->ptx,
                   .kernel = target->kernel,
                   .code = target->code,
                   .globals = target->owner->globals,

@@ -2,7 +2,7 @@
 #ifndef GPUSIM_PTX_COMPILE_H
 #define GPUSIM_PTX_COMPILE_H
 
-/* Returns a handle for dlsym and dlclose, or NULL after reporting a violation. Libraries are cached on
+/* Returns a handle for dlsym, or NULL after reporting a violation. Libraries are cached on
  * disk under a hash of all that goes into them, and any number of processes may share the cache. */
 void *compile_and_load(const char *source);
 
