@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "output/export/export.h"
 #include "pde/lower/lower.h"
+#include "solve/evaluate.h"
 
 /* The unknowns as one term of the variables. It holds the scaling, the features, any ansatz and the choice
  * of time window, just as it does when the library evaluates them. */
@@ -35,7 +36,8 @@ static pinn_status describe_function(pinn_context *context, pinn_model *trained,
                             .outputs = fields,
                             .table = &(point_table){{1, source->variable_count, row}, variables},
                             .finished_count = trained->trained->piece_count,
-                            .finished = trained->trained->pieces};
+                            .finished = trained->trained->pieces,
+                            .quadrature_refinement = EVALUATE_REFINEMENT};
     *function = (export_function){source->name, source->description, source->variable_count, inputs,
                                   names,        &lowered->term};
     return lower_term(source, &request, memory, lowered, &context->err);

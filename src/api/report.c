@@ -125,8 +125,8 @@ static pinn_status write_page(reporter *state) {
     add_statements(state);
     TRY(report_add_parameters(state));
     TRY(report_add_solution(state));
-    TRY(report_add_measurements(state));
     TRY(report_add_residuals(state));
+    TRY(report_add_measurements(state));
     TRY(add_method(state));
     page_end(&state->document);
     return PINN_OK;

@@ -74,7 +74,7 @@ pinn_status report_map(reporter *state, const sample *taken, int index, const do
 int report_count_alike(const sample *taken, int first);
 
 /* Sections of the page. */
-pinn_status report_add_solution(reporter *state); /* and its error */
+pinn_status report_add_solution(reporter *state); /* and the start of the section on accuracy: its error */
 pinn_status report_add_residuals(reporter *state);
 pinn_status report_add_parameters(reporter *state);
 pinn_status report_add_measurements(reporter *state);

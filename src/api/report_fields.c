@@ -146,7 +146,7 @@ static pinn_status draw_sizes(reporter *state, const sample *taken, double *cons
             plot.value_label = label;
             plot.is_logarithmic = true;
             page_map(&state->document, &plot,
-                     report_format(state, "%s%s: %s", caption, report_held_label(state, taken),
+                     report_format(state, "%s%s: %s.", caption, report_held_label(state, taken),
                                    taken->subjects[s].label));
             count++;
         }
@@ -158,7 +158,7 @@ static pinn_status draw_sizes(reporter *state, const sample *taken, double *cons
     return PINN_OK;
 }
 
-static pinn_status draw_errors(reporter *state, const comparison *fields, bool *has_heading) {
+static pinn_status draw_errors(reporter *state, const comparison *fields) {
     const sample *taken = &fields->taken;
     double **errors = ARENA_NEW(&state->memory, double *, taken->count);
     if (!errors)
@@ -171,9 +171,6 @@ static pinn_status draw_errors(reporter *state, const comparison *fields, bool *
             return error_no_memory(&state->context->err);
         for (size_t p = 0; p < taken->seen.point_count; p++)
             errors[s][p] = taken->values[s][p] - fields->truth[s][p];
-        if (!*has_heading)
-            page_heading(&state->document, "Error");
-        *has_heading = true;
     }
     return draw_sizes(state, taken, errors, "absolute error",
                       report_format(state, "The distance from the %s solution", fields->truth_name));
@@ -190,9 +187,9 @@ pinn_status report_add_solution(reporter *state) {
         TRY(compare(state, unknowns, k, VIEW_FULL, &groups[count]));
         TRY(draw_solution(state, unknowns, &groups[count]));
     }
-    bool has_heading = false;
+    page_heading(&state->document, "Accuracy");
     for (int g = 0; g < count; g++)
-        TRY(draw_errors(state, &groups[g], &has_heading));
+        TRY(draw_errors(state, &groups[g]));
     return PINN_OK;
 }
 
@@ -222,8 +219,6 @@ pinn_status report_add_residuals(reporter *state) {
     for (int s = 0; s < source->statement_count && count < MOST_LINES; s++)
         if (fills_interior(source, &source->statements[s]))
             residuals[count++] = residual_of(state, s);
-    if (count > 0)
-        page_heading(&state->document, "Residual");
     sample taken;
     for (int first = 0; first < count; first += taken.count) {
         TRY(report_sample(state, count - first, residuals + first, VIEW_FULL, &taken));

@@ -5,6 +5,7 @@
 
 /* More points than this make a figure large, and show nothing more. */
 enum { MOST_DOTS = 1500, MOST_HISTORY_ROWS = 500, MOST_MEASURED_COLUMNS = 12 };
+enum { LONGEST_LABEL = 24 };
 
 pinn_status report_add_parameters(reporter *state) {
     problem *source = state->source;
@@ -41,6 +42,17 @@ typedef struct fit {
     const char *quantity;
 } fit;
 
+/* What was measured, in the problem's notation if that is short enough for an axis. */
+static const char *name_quantity(reporter *state, const statement *data) {
+    text printed = {0};
+    problem_print_expression(state->source, data->left, &printed);
+    const char *name =
+        printed.length <= LONGEST_LABEL ? report_format(state, "%s", text_string(&printed)) : data->name;
+    state->memory.failed |= printed.failed;
+    text_free(&printed);
+    return name;
+}
+
 static pinn_status evaluate_fit(reporter *state, const statement *data, fit *result) {
     const term_table *all = &data->measurements.rows;
     size_t count = all->row_count < MOST_DOTS ? all->row_count : MOST_DOTS;
@@ -49,7 +61,7 @@ static pinn_status evaluate_fit(reporter *state, const statement *data, fit *res
     *result = (fit){{{count, all->column_count, rows}, data->measurements.variables},
                     ARENA_NEW(&state->memory, double, count),
                     ARENA_NEW(&state->memory, double, count),
-                    data->name};
+                    name_quantity(state, data)};
     if (!rows || !result->measured || !result->fitted)
         return error_no_memory(&state->context->err);
     for (size_t i = 0; i < count * columns; i++)
@@ -88,7 +100,7 @@ static pinn_status draw_fitted_line(reporter *state, const subject *shown, serie
     TRY(report_series(state, &taken, 0, taken.values[0], 0, &lines[0]));
     lines[0].label = "fit";
     page_curves(&state->document, &(curve_plot){x_label, shown->label, false, true, 2, lines},
-                report_format(state, "The measurements and the fit: %s", shown->label));
+                report_format(state, "The measurements and the fit: %s.", shown->label));
     return PINN_OK;
 }
 
@@ -102,7 +114,7 @@ static void draw_parity(reporter *state, const fit *result) {
     series lines[] = {{NULL, SERIES_DOTS, 1, count, result->fitted, result->measured},
                       {NULL, SERIES_DASHES, -1, 2, ends, ends}};
     page_curves(&state->document, &(curve_plot){"fitted", "measured", false, true, 2, lines},
-                report_format(state, "The measurements against the fit, which agree on the dashed line: %s",
+                report_format(state, "The measurements against the fit, which agree on the dashed line: %s.",
                               result->quantity));
 }
 
@@ -128,7 +140,7 @@ static pinn_status draw_measurements(reporter *state, const statement *data) {
         column < 0 ? "measurement" : source->variables[result.points.variables[column]].name;
     series dots = {"measured", SERIES_DOTS, 1, rows->row_count, places, result.measured};
     if (spread == 1)
-        TRY(draw_fitted_line(state, &(subject){data->name, data->left, EXPR_ONE, varies, pinned}, dots,
+        TRY(draw_fitted_line(state, &(subject){result.quantity, data->left, EXPR_ONE, varies, pinned}, dots,
                              x_label));
     else
         draw_parity(state, &result);

@@ -33,7 +33,7 @@ pinn_status evaluate_pieces(problem *source, int piece_count, const piece *piece
                             .table = points,
                             .finished_count = piece_count,
                             .finished = pieces,
-                            .quadrature_refinement = 2};
+                            .quadrature_refinement = EVALUATE_REFINEMENT};
     workspace space = {.device = device};
     lowered_term lowered;
     pinn_status status = lower_term(source, &request, &space.host, &lowered, err);

@@ -6,6 +6,9 @@
 #include "model/model.h"
 #include "pde/problem.h"
 
+/* The quadrature_refinement of evaluation. An export uses it too, and so gives the same values. */
+enum { EVALUATE_REFINEMENT = 2 };
+
 /* Fills values[row][expression]. The table gives every variable that the expressions read; with no
  * columns it has one row. */
 pinn_status evaluate_pieces(problem *source, int piece_count, const piece *pieces, backend *device,

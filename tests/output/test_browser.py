@@ -56,7 +56,7 @@ def show(page: Page, run: Run, name: str = "report.html") -> list[str]:
 
 
 def test_report_of_a_region_with_a_hole(solve: Solver, page: Page) -> None:
-    assert show(page, solve(HOLE)) == ["Equations", "Solution", "Error", "Residual", "How it was solved"]
+    assert show(page, solve(HOLE)) == ["Equations", "Solution", "Accuracy", "How it was solved"]
     assert "onverged" in page.locator("h1 + .banner strong").inner_text()
     assert page.locator("figure").count() == 6
     assert page.evaluate(OPACITY, [0.7 / 1.3, 0.27 / 0.9]) == 0
@@ -72,7 +72,9 @@ def test_hostile_text_stays_text(solve: Solver, page: Page) -> None:
 
 def test_verify_adds_the_reference(solve: Solver, page: Page) -> None:
     run = solve({key: value for key, value in DECAY.items() if key != "exact"})
-    assert "Error" not in show(page, run)
+    show(page, run)
+    assert "absolute error" not in page.content()
     pinn("verify", run.folder, "-o", run.folder / "verified.html")
-    assert "Error" in show(page, run, "verified.html")
+    show(page, run, "verified.html")
+    assert "absolute error" in page.content()
     assert "reference solution" in page.locator("body").inner_text()

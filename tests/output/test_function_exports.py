@@ -85,7 +85,7 @@ def test_every_operation(solve: Solver, reader: str) -> None:
     points = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
     values, expected = READERS[reader](run, points), run.evaluate(["x", "y"], points)
     for i, form in enumerate(OPERATIONS):
-        np.testing.assert_allclose(values[:, i], expected[:, i], rtol=5e-14, atol=1e-90, err_msg=form)
+        np.testing.assert_allclose(values[:, i], expected[:, i], rtol=5e-14, atol=1e-300, err_msg=form)
 
 
 def test_function_is_named_after_the_problem(solve: Solver) -> None:

@@ -67,7 +67,7 @@ def test_expressions(model: pinn.Model) -> None:
 
 
 def test_mistakes_carry_the_message(model: pinn.Model, tmp_path: Path) -> None:
-    with pytest.raises(pinn.InputError, match=r"error: .*'z'"):
+    with pytest.raises(pinn.InputError, match=r"error: .*unknown name `z`"):
         pinn.solve({**DECAY, "equations": ["y' = -z"]})
     with pytest.raises(ValueError, match="absent.yaml"):
         pinn.check(tmp_path / "absent.yaml")
