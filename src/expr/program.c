@@ -111,10 +111,14 @@ pinn_status program_compile(expr_pool *pool, int output_count, const expr *outpu
     TRY(expr_pool_status(pool, err));
     compiler work = {
         .pool = pool, .variable_count = variable_count, .variables = variables, .result = compiled};
-    if (!node_order_build(pool, output_count, outputs, &work.order))
+    if (!node_order_build(pool, output_count, outputs, &work.order)) {
+        owner->failed = true;
         return error_no_memory(err);
+    }
     work.uses = memory_allocate(3 * work.order.count, sizeof(int));
     pinn_status status = emit_all(&work, output_count, outputs, owner, err);
+    /* A caller that can do without the program must still learn that memory ran out. */
+    owner->failed |= status == PINN_MACHINE_ERROR;
     memory_free(work.uses);
     node_order_free(&work.order);
     return status;

@@ -83,6 +83,18 @@ static void a_saved_model_answers_any_expression(void **state) {
     pinn_model_free(trained);
 }
 
+/* The file is never written again: every later version must read it. */
+static void a_version_1_model_still_loads(void **state) {
+    (void)state;
+    pinn_model *loaded;
+    assert_done(
+        pinn_model_load(context, PINN_SOURCE_DIR "/tests/fuzz/seeds/model/version_1.safetensors", &loaded));
+    assert_null(pinn_warning(context, 0));
+    assert_near(value_at(loaded, "k", NULL), 2, 1e-4);
+    assert_near(value_at(loaded, "y", &(double){0.3}), 3 * exp(-0.6), 1e-4);
+    pinn_model_free(loaded);
+}
+
 static void check_table(pinn_table *table, const char *const *names, size_t rows, const double *values) {
     size_t columns = 0;
     for (; names[columns]; columns++)
@@ -310,6 +322,7 @@ static void the_programs_locale_changes_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         api_test(a_saved_model_answers_any_expression),
+        api_test(a_version_1_model_still_loads),
         api_test(points_bind_by_name_and_grids_fill_the_rest),
         api_test(wrong_arguments_get_a_message),
         api_test(learned_values_come_with_standard_errors),

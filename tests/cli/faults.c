@@ -131,13 +131,14 @@ static void a_kill_at_any_rename_mixes_no_files(void **state) {
     assert_true(call > 5);
 }
 
-int main(void) {
+int main(int count, char **words) {
+    const struct CMUnitTest slow_tests[] = {
+        scratch_test(a_killed_run_keeps_its_checkpoint_and_the_earlier_run)};
+    if (count > 1 && strcmp(words[1], "slow") == 0)
+        return cmocka_run_group_tests(slow_tests, NULL, NULL);
     const struct CMUnitTest tests[] = {
-        scratch_test(a_bad_file_gets_its_place),
-        scratch_test(a_full_disk_loses_no_model),
-        scratch_test(a_closed_pipe_loses_nothing),
-        scratch_test(ctrl_c_leaves_a_model_to_resume),
-        scratch_test(a_killed_run_keeps_its_checkpoint_and_the_earlier_run),
+        scratch_test(a_bad_file_gets_its_place),           scratch_test(a_full_disk_loses_no_model),
+        scratch_test(a_closed_pipe_loses_nothing),         scratch_test(ctrl_c_leaves_a_model_to_resume),
         scratch_test(a_kill_at_any_rename_mixes_no_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 
 #include "pde/geometry/geometry.h"
 #include "pde/geometry/shapes.h"
+#include "pde/read/limits.h"
 #include "sampling/random.h"
 
 enum { NUDGE_COUNT = 1024 };
@@ -48,13 +49,12 @@ double geometry_size_ratio(const problem *source) {
         const variable *along = &source->variables[source->space[axis]];
         half_side = fmax(half_side, (along->upper - along->lower) / 2);
     }
-    bool *is_part = memory_allocate((size_t)source->shape_count, sizeof *is_part);
-    if (is_part && source->space_count > 0)
+    bool is_part[LIMIT_SHAPES] = {false};
+    if (source->space_count > 0)
         shape_mark_parts(source, source->region, is_part);
     for (int s = 0; s < source->shape_count; s++)
-        if ((!is_part || is_part[s]) && source->shapes[s].kind == SHAPE_BALL)
+        if (is_part[s] && source->shapes[s].kind == SHAPE_BALL)
             radius = fmin(radius, source->shapes[s].radius);
-    memory_free(is_part);
     return isfinite(radius) ? half_side / radius : 1;
 }
 
