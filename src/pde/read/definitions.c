@@ -123,7 +123,7 @@ static void read_exact_of(reader *r, const char *name, const node *written) {
     const symbol *named = reference_find(r, name);
     if (named && named->kind == SYMBOL_UNKNOWN) {
         r->unknowns[named->index].exact = read_function(r, named, written, "an exact solution");
-        r->names->exact_places[named->index] = reader_place(r, written);
+
         return;
     }
     suggestion search = {.written = name};

@@ -7,9 +7,6 @@
 #include "base/file.h"
 #include "pde/read/sections.h"
 
-/* Coordinates in a table are often rounded to a few digits. This is a share of the variable's range. */
-#define COORDINATE_SLACK 1e-4
-
 typedef struct data_file {
     const node *written;
     source_file file;
@@ -142,7 +139,7 @@ static double cell(const data_file *data, size_t row, int column) {
 static double read_coordinate(reader *r, const data_file *data, size_t row, int index) {
     const variable *range = &r->variables[index];
     double number = cell(data, row, data->columns[index]);
-    double slack = COORDINATE_SLACK * (range->upper - range->lower);
+    double slack = MEASURED_COORDINATE_SLACK * (range->upper - range->lower);
     source_place place = {data->table.lines[row], 1};
     if (!isfinite(number))
         reader_fail_in(r, &data->file, place,
@@ -171,13 +168,15 @@ static int list_variables(reader *r, const data_file *data, const symbol *measur
     return count;
 }
 
-static void fill_rows(reader *r, const data_file *data, int column, point_table *table) {
+/* Returns the line of each row. */
+static const int *fill_rows(reader *r, const data_file *data, int column, point_table *table) {
     size_t width = (size_t)table->rows.column_count;
     for (size_t row = 0; row < data->table.row_count; row++)
         table->rows.row_count += !isnan(cell(data, row, column));
     double *next = READER_NEW(r, &r->target->memory, double, table->rows.row_count *width);
+    int *lines = READER_NEW(r, &r->target->memory, int, table->rows.row_count);
     table->rows.values = next;
-    for (size_t row = 0; next && row < data->table.row_count && reader_ok(r); row++) {
+    for (size_t row = 0, kept = 0; next && lines && row < data->table.row_count && reader_ok(r); row++) {
         double measured = cell(data, row, column);
         if (isnan(measured))
             continue;
@@ -189,7 +188,9 @@ static void fill_rows(reader *r, const data_file *data, int column, point_table 
             next[i] = read_coordinate(r, data, row, table->variables[i]);
         next[width - 1] = measured;
         next += width;
+        lines[kept++] = data->table.lines[row];
     }
+    return lines;
 }
 
 static void add_column(reader *r, const data_file *data, int column) {
@@ -220,9 +221,11 @@ static void add_column(reader *r, const data_file *data, int column) {
     made.name = made.text = arena_format(&r->target->memory, "%s in %s", measured->name, data->file.name);
     made.measurements.variables = variables;
     made.measurements.rows.column_count = list_variables(r, data, measured, &used, variables);
-    fill_rows(r, data, column, &made.measurements);
-    if (made.measurements.rows.row_count > 0)
-        statements_add(r, &made, data->written);
+    row_origins origins = {data->file, fill_rows(r, data, column, &made.measurements)};
+    if (made.measurements.rows.row_count == 0)
+        return;
+    statements_add(r, &made, data->written);
+    ARRAY_APPEND(&r->target->memory, r->names->rows, r->names->measured_count, &origins);
 }
 
 static void read_file(reader *r, const node *item, const problem_source *given) {

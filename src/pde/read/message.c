@@ -75,6 +75,14 @@ void message_write_error(const source_file *file, source_place place, error *err
     error_write(err, "%s\n%s\n%*s^", sentence, excerpt, width, "");
 }
 
+pinn_status message_error(const source_file *file, source_place place, error *err, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    message_write_error(file, place, err, format, arguments);
+    va_end(arguments);
+    return PINN_INPUT_ERROR;
+}
+
 void message_warn(problem *target, const char *file_name, source_place place, const char *format, ...) {
     char sentence[SENTENCE_SIZE];
     va_list arguments;

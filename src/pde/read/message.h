@@ -6,10 +6,14 @@
 
 #include "pde/problem.h"
 
-/* "FILE:LINE:COLUMN: error: MESSAGE", the source line and a caret. Column 0 is the line as a whole. */
+/* "FILE:LINE:COLUMN: error: MESSAGE", the source line and a caret.  */
 __attribute__((format(printf, 4, 0))) void message_write_error(const source_file *file, source_place place,
                                                                error *err, const char *format,
                                                                va_list arguments);
+
+/* The same. Returns PINN_INPUT_ERROR. */
+__attribute__((format(printf, 4, 5))) pinn_status message_error(const source_file *file, source_place place,
+                                                                error *err, const char *format, ...);
 
 /* Adds "FILE:LINE:COLUMN: warning: MESSAGE" to the problem. Running out of memory fails its arena. */
 __attribute__((format(printf, 4, 5))) void message_warn(problem *target, const char *file_name,

@@ -23,8 +23,7 @@ __attribute__((format(printf, 4, 0))) static void fail(reader *r, const source_f
     if (pool_status == PINN_MACHINE_ERROR) {
         reader_fail_memory(r);
     } else if (pool_status != PINN_OK) {
-        problem shown = {.source.file = *file};
-        r->status = problem_error(&shown, place, r->err, "%s", cause.message);
+        r->status = message_error(file, place, r->err, "%s", cause.message);
     } else {
         message_write_error(file, place, r->err, format, arguments);
         r->status = PINN_INPUT_ERROR;

@@ -44,6 +44,15 @@ typedef struct symbol {
     jump_list jumps;
 } symbol;
 
+/* Coordinates in a table are often rounded to a few digits. This is a share of the variable's range. */
+#define MEASURED_COORDINATE_SLACK 1e-4
+
+/* Where the rows of a measurement were written. */
+typedef struct row_origins {
+    source_file file;
+    const int *lines; /* [row] */
+} row_origins;
+
 typedef struct scope {
     name_table names;
     int symbol_count;
@@ -51,9 +60,11 @@ typedef struct scope {
     int domain_count; /* the variables that are not of a family */
     size_t longest_variable_name;
     name_table shapes; /* to a named_shape */
-    source_place exact_places[LIMIT_UNKNOWNS];
+    source_place region_place;
     int checked_count;
     const jump_list *jumps; /* [checked_count]: for each equation and condition */
+    int measured_count;
+    const row_origins *rows; /* [measured_count]: for each measurement */
 } scope;
 
 typedef struct named_shape {

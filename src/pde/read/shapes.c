@@ -254,6 +254,8 @@ void shapes_read(reader *r, const node *root) {
         resolve_shape(r, shape_of(r, shapes->items[i]));
     if (region && reader_expect(r, region, NODE_TEXT, "box - hole"))
         r->target->region = read_combination(r, syntax_parse_expression(r, region));
+    if (region)
+        r->names->region_place = reader_place(r, region);
     if (shapes && reader_ok(r))
         warn_of_unused(r, shapes);
 }
