@@ -4,8 +4,17 @@
 
 #include "pde/read/sections.h"
 
+/* With a named shape counted each time that it is used. The operands are within the limit. */
+static int count_parts(const problem *source, const shape *whole) {
+    if (whole->kind < SHAPE_UNION)
+        return 1;
+    return 1 + count_parts(source, &source->shapes[whole->left]) +
+           count_parts(source, &source->shapes[whole->right]);
+}
+
 static int add_shape(reader *r, shape added, const node *at) {
-    if (r->target->shape_count == LIMIT_SHAPES)
+    if (reader_ok(r) &&
+        (r->target->shape_count == LIMIT_SHAPES || count_parts(r->target, &added) > LIMIT_SHAPES))
         reader_fail(r, at, "there are more shapes and combinations than the limit of %d; use fewer",
                     LIMIT_SHAPES);
     if (!reader_ok(r) || !ARRAY_APPEND(&r->target->memory, r->target->shapes, r->target->shape_count, &added))

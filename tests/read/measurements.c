@@ -1,0 +1,90 @@
+#include "base/file.h"
+#include "reading.h"
+
+static const char rod[] = ROD "  - u_t = u_xx\ndefine: {flux: -u_x}\ndata: [{file: d.csv, weight: 3}]\n";
+static const char plate[] =
+    SQUARE "  - laplacian(u) = 0\ndata: d.csv\n"
+           "shapes: {hole: {disk: {center: [0.5, 0.5], radius: 0.2}}}\nregion: box - hole\n";
+
+static problem_source with_table(const char *yaml, source_file *table, const char *csv) {
+    *table = (source_file){"d.csv", csv, strlen(csv)};
+    problem_source source = source_of(yaml);
+    source.attachments = table;
+    source.attachment_count = 1;
+    return source;
+}
+
+static void columns_bind_by_header(void **state) {
+    (void)state;
+    source_file table;
+    problem *source = read_source(
+        with_table(rod, &table, "U,T,sensor,flux,x\n1,0.5,a,,0.1\n,1,b,7,0.2\n3,2,c,8,1.00001\n"));
+    assert_int_equal(source->statement_count, 3);
+    const statement *u = &source->statements[1], *flux = &source->statements[2];
+    assert_int_equal(u->kind, STATEMENT_MEASUREMENT);
+    assert_string_equal(flux->name, "flux in d.csv");
+    assert_printed(source, flux->left, "-u_x");
+    assert_near(u->weight, 3, 0);
+    assert_int_equal(u->measurements.rows.row_count, 2);
+    assert_memory_equal(u->measurements.variables, ((const int[]){0, 1, 4}), 3 * sizeof(int));
+    assert_memory_equal(u->measurements.rows.values, ((const double[]){0.1, 0.5, 1, 1, 2, 3}),
+                        6 * sizeof(double));
+    assert_memory_equal(flux->measurements.rows.values, ((const double[]){0.2, 1, 7, 1, 2, 8}),
+                        6 * sizeof(double));
+    assert_int_equal(source->warning_count, 1);
+    assert_message(source->warnings[0], "d.csv:1:1: warning:", "`sensor` binds to nothing");
+    problem_free(source);
+}
+
+static void an_exact_name_wins_over_one_in_another_case(void **state) {
+    (void)state;
+    source_file table;
+    problem *source = read_source(with_table(
+        "domain: {t: [0, 9]}\nunknowns: T\nequations: T' = -T\ndata: d.csv\n", &table, "T,t\n300,1\n"));
+    assert_memory_equal(source->statements[1].measurements.rows.values, ((const double[]){1, 300}),
+                        2 * sizeof(double));
+    problem_free(source);
+}
+
+static void wrong_rows_are_refused_with_their_line(void **state) {
+    (void)state;
+    static const char *const cases[][4] = {
+        {rod, "x,t,u\n0,0,1\n\n0.5,3,1\n", "d.csv:4:", "t = 3 is outside the domain"},
+        {rod, "x,t,u\n0,0,1\n0,1,oops\n", "d.csv:3:", "not a number"},
+        {rod, "x,t,u\n0,0,1\n0,1,2,3\n", "d.csv:3:", "cells"},
+        {rod, "x,t,u\n0,0,1\n0,,2\n", "d.csv:3:", "no t"},
+        {rod, "x,u\n0,1\n", "d.csv:1:", "no column is named `t`"},
+        {rod, "x,t,v\n0,0,1\n", "d.csv:1:", "no measured value"},
+        {plate, "x,y,u\n0.6414,0.6414,1\n0.5,0.6,1\n", "d.csv:3:", "outside the domain"},
+    };
+    source_file table;
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_source_refused(with_table(cases[i][0], &table, cases[i][1]), cases[i][2], cases[i][3]);
+}
+
+static void a_file_is_read_from_beside_the_problem_and_kept(void **state) {
+    (void)state;
+    static const char csv[] = "x;t;u\r\n0,5;1;2,5\r\n";
+    error err;
+    problem_source given = source_of(rod);
+    given.file.name = "mes données/p.yaml";
+    assert_ok(file_make_folder("mes données", &err), &err);
+    assert_ok(file_write("mes données/d.csv", csv, strlen(csv), &err), &err);
+    problem *first = read_source(given);
+    assert_int_equal(remove("mes données/d.csv") + remove("mes données"), 0);
+    assert_source_refused(given, "mes données/p.yaml:6:15:", "mes données/d.csv");
+    problem *again = read_source(first->source);
+    assert_near(again->statements[1].measurements.rows.values[2], 2.5, 0);
+    problem_free(first);
+    problem_free(again);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(columns_bind_by_header),
+        cmocka_unit_test(an_exact_name_wins_over_one_in_another_case),
+        cmocka_unit_test(wrong_rows_are_refused_with_their_line),
+        cmocka_unit_test(a_file_is_read_from_beside_the_problem_and_kept),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
