@@ -14,3 +14,5 @@ foreach(source ${targets})
     add_test(NAME ${target} COMMAND ${target} ${seeds})
   endif()
 endforeach()
+
+target_link_options(fuzz_problem PRIVATE -Wl,--wrap=file_read_text)

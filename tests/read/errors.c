@@ -80,7 +80,7 @@ static void expression_errors(void **state) {
         {LINE "  - u_t = 1\n", "4:5", "its variables: x"},
         {LINE "  - d(u, y) = 1\n", "4:10", "not a variable"},
         {LINE "  - d(u, x, 1.5) = 1\n", "4:13", "whole number"},
-        {LINE "  - integral(u, 0, 1) = 1\n", "4:20", "x in [0, 1]"},
+        {LINE "  - integral(u, 0, 1) = 1\n", "4:17", "x in [0, 1]"},
         {ROD "  - u' = 1\n", "4:5", "one variable"},
         {CLOCK "  - laplacian(y) = 1\n", "4:5", "no space variable"},
         {SQUARE "  - grad(u) = 1\n", "4:15", "components"},

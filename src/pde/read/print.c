@@ -18,6 +18,7 @@ typedef enum strength {
 
 /* A graph can stand for a far larger tree, so what is printed is cut short. */
 enum { LONGEST_PRINTED = 1 << 16, DEEPEST_PRINTED = 2000 };
+enum { DEEPEST_POWER = 4 };
 
 typedef struct bound_variables {
     const expr_node *integral;
@@ -70,29 +71,35 @@ static void print_number(printer *p, double number) {
 }
 
 static void print_bound_name(printer *p, int number) {
-    char name[32];
-    do {
-        int length = snprintf(name, sizeof name, number == 0 ? "s" : "s%d", number);
-        if (!name_table_find(&p->source->scope->names, name, (size_t)length))
-            break;
-        number += DEEPEST_PRINTED;
-    } while (true);
+    char name[32] = "";
+    /* The name of this rank among s, s1, s2, ... that the problem does not use. */
+    for (int i = 0; number >= 0; i++) {
+        int length = snprintf(name, sizeof name, i == 0 ? "s" : "s%d", i);
+        number -= !name_table_find(&p->source->scope->names, name, (size_t)length);
+    }
     text_printf(p->target, "%s", name);
 }
 
-static void print_variable(printer *p, expr e, int index) {
+/* The variable that `e` is, or that it stands for inside an integral over a set; or else -1. */
+static int variable_of(const printer *p, expr e) {
     const problem *source = p->source;
-    for (const bound_variables *bound = p->bound; bound; bound = bound->outer) {
-        const expr_node *integral = bound->integral;
-        if (integral->op == OP_INTEGRAL && integral->operands[1] == e) {
+    for (const bound_variables *bound = p->bound; bound; bound = bound->outer)
+        for (int i = 0; bound->integral->op == OP_SET_INTEGRAL && i < 2 * source->space_count; i++)
+            if (bound->integral->operands[i + 1] == e)
+                return source->space[i % source->space_count] +
+                       (i / source->space_count) * source->variable_count;
+    const expr_node *part = expr_get(source->pool, e);
+    return part->op == OP_VARIABLE ? part->index : -1;
+}
+
+static void print_variable(printer *p, expr e) {
+    const problem *source = p->source;
+    for (const bound_variables *bound = p->bound; bound; bound = bound->outer)
+        if (bound->integral->op == OP_INTEGRAL && bound->integral->operands[1] == e) {
             print_bound_name(p, bound->number);
             return;
         }
-        for (int i = 0; integral->op == OP_SET_INTEGRAL && i + 1 < integral->operand_count; i++)
-            if (integral->operands[i + 1] == e)
-                index = source->space[i % source->space_count] +
-                        (i / source->space_count) * source->variable_count;
-    }
+    int index = variable_of(p, e);
     if (index < 2 * source->variable_count)
         text_printf(p->target, "%s%s", index < source->variable_count ? "" : "n_",
                     source->variables[index % source->variable_count].name);
@@ -119,7 +126,7 @@ static void print_field(printer *p, const expr_node *field) {
         const variable *own = &source->variables[function->arguments[i]];
         for (int order = 0; order < field->orders[i]; order++, mark = "")
             text_printf(p->target, "%s%s", mark, own->name);
-        bool is_own = field->operands[i] == expr_variable(source->pool, function->arguments[i]);
+        bool is_own = variable_of(p, field->operands[i]) == function->arguments[i];
         is_usual &= is_own;
         if (own->role != VARIABLE_FAMILY)
             shown++;
@@ -163,6 +170,21 @@ static void print_integral(printer *p, const expr_node *integral) {
     text_printf(p->target, ")");
 }
 
+/* The pool keeps a small power as products. Returns the exponent, which is 1 for anything else. */
+static int as_power(const expr_pool *pool, expr e, int depth, expr *base) {
+    const expr_node *part = expr_get(pool, e);
+    *base = e;
+    if (part->op != OP_MULTIPLY || depth == 0)
+        return 1;
+    expr left, right;
+    int exponent = as_power(pool, part->operands[0], depth - 1, &left) +
+                   as_power(pool, part->operands[1], depth - 1, &right);
+    if (left != right)
+        return 1;
+    *base = left;
+    return exponent;
+}
+
 static void print_operation(printer *p, const expr_node *part) {
     const char *spelling = notation[part->op].spelling;
     strength binds = notation[part->op].binds;
@@ -174,7 +196,9 @@ static void print_operation(printer *p, const expr_node *part) {
         print(p, part->operands[0], binds);
     } else {
         bool groups_left = binds != STRENGTH_POWER && binds != STRENGTH_COMPARISON;
-        bool groups_right = part->op == OP_ADD;
+        bool groups_right =
+            part->op == OP_ADD ||
+            (part->op == OP_MULTIPLY && expr_get(p->source->pool, part->operands[1])->op == OP_MULTIPLY);
         print(p, part->operands[0], groups_left ? binds : (strength)(binds + 1));
         text_printf(p->target, "%s", spelling);
         print(p, part->operands[1], groups_right ? binds : (strength)(binds + 1));
@@ -185,7 +209,7 @@ static void print_node(printer *p, expr e, const expr_node *part) {
     if (part->op == OP_CONSTANT)
         print_number(p, part->value);
     else if (part->op == OP_VARIABLE)
-        print_variable(p, e, part->index);
+        print_variable(p, e);
     else if (part->op == OP_SCALAR && part->index < p->source->learned_count)
         text_printf(p->target, "%s", p->source->learned[part->index].name);
     else if (part->op == OP_SCALAR || part->op == OP_INPUT)
@@ -210,10 +234,17 @@ static void print(printer *p, expr e, strength least) {
         return;
     }
     const expr_node *part = expr_get(p->source->pool, e);
-    bool needs_parentheses = strength_of(part) < least;
+    expr base;
+    int exponent = as_power(p->source->pool, e, DEEPEST_POWER, &base);
+    bool needs_parentheses = (exponent > 1 ? STRENGTH_POWER : strength_of(part)) < least;
     p->depth++;
     text_printf(p->target, "%s", needs_parentheses ? "(" : "");
-    print_node(p, e, part);
+    if (exponent > 1) {
+        print(p, base, STRENGTH_OPERAND);
+        text_printf(p->target, "^%d", exponent);
+    } else {
+        print_node(p, e, part);
+    }
     text_printf(p->target, "%s", needs_parentheses ? ")" : "");
     p->depth--;
 }
