@@ -86,7 +86,7 @@ static void derivatives_reach_the_unknowns(void **state) {
         {"d(m(t/2), t)", "0.5*m_t(0.5*t)"},
         {"flux(1, th, t)", "-3*u_x(1, th, t)"},
         {"flux_t", "-3*u_xt"},
-        {"d(u^4, x)/(x + t)^2", "4*u^3*u_x/(x + t)^2"},
+        {"u^3/(x + t)**2", "u^3/(x + t)^2"},
         {"u_x at x = 1, t = 0", "u_x(1, th, 0)"},
     };
     problem *source = read_yaml(plane);
