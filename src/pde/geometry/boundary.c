@@ -27,6 +27,19 @@ static bool same_sphere(const drawing *work, int first, int second) {
     return is_same;
 }
 
+/* Whether primitive `other` holds all of `own`, or none of it, if their extents show that. Else EXPR_NONE. */
+static expr holds_by_extent(const drawing *work, int own, int other) {
+    bool is_within = work->source->shapes[other].kind == SHAPE_BOX;
+    for (int axis = 0; axis < work->source->space_count; axis++) {
+        interval a = shape_extent(work, own, axis), b = shape_extent(work, other, axis);
+        double gap = 2 * shape_clearance(work, own, axis);
+        if (a.upper + gap < b.lower || b.upper + gap < a.lower)
+            return EXPR_ZERO;
+        is_within = is_within && b.lower + gap < a.lower && a.upper + gap < b.upper;
+    }
+    return is_within ? EXPR_ONE : EXPR_NONE;
+}
+
 /* Whether each shape holds the point just inside (side -1) or just outside (side 1) of primitive `own`.
  * Only flat sides can coincide with flat ones, so no other shape needs the step. */
 static expr *look_aside(const tracing *trace, int own, double side, expr *in_region) {
@@ -44,9 +57,10 @@ static expr *look_aside(const tracing *trace, int own, double side, expr *in_reg
     for (int s = 0; s < source->shape_count; s++) {
         if (!shape_is_primitive(&source->shapes[s]) || !(work->in_region[s] || trace->is_wanted[s]))
             continue;
+        inside[s] = holds_by_extent(work, own, s);
         if (s == own || same_sphere(work, own, s))
             inside[s] = side < 0 ? EXPR_ONE : EXPR_ZERO;
-        else
+        else if (inside[s] == EXPR_NONE)
             inside[s] =
                 primitive_contains(work, s, is_flat(source, own) && is_flat(source, s) ? moved : work->point);
     }

@@ -9,7 +9,8 @@
 
 enum { LARGEST_CUT_DIMENSION = 3, LARGEST_PRODUCT_RULE = 1 << 18, FEWEST_SOBOL_POINTS = 64 };
 
-static const double TURN_COST = 1.6; /* nodes around a circle, against those across a box */
+static const double TURN_COST = 1.6;   /* nodes around a circle, against those across a box */
+static const double SMALL_DISK = 0.15; /* a radius, against the region's width */
 
 typedef struct builder {
     drawing work;
@@ -82,7 +83,7 @@ static pinn_status run_task(builder *state, const patch *part, expr density, ite
 }
 
 static iterated_axis axis_of(const builder *state, expr parameter, double cost) {
-    return (iterated_axis){parameter, cost * state->request->node_count, state->request->fewest};
+    return (iterated_axis){parameter, cost * state->request->node_count, state->request->fewest, false};
 }
 
 /* A polygon's edges are guarded by their range in y, so a flat patch has its last axis outermost. A sphere
@@ -141,6 +142,43 @@ static void find_patch_jumps(const builder *state, const patch *part, expr condi
     jumps_free(&in_space);
 }
 
+static int count_unsolved(expr_pool *pool, const jump_list *jumps, expr parameter) {
+    int count = 0;
+    for (size_t i = 0; i < jumps->count; i++)
+        count += jump_solve(pool, jumps->items[i].level, parameter).degree < 0;
+    return count;
+}
+
+/* A jump such as y = f(x) is best crossed along y, where it has a formula and never turns back. */
+static void choose_innermost(expr_pool *pool, iterated_task *task) {
+    for (size_t i = 0; i < task->jumps->count; i++)
+        if (task->jumps->items[i].guard != EXPR_ONE)
+            return;
+    for (int i = 0; i < task->axis_count - 1; i++) {
+        iterated_axis *innermost = &task->axes[task->axis_count - 1], other = task->axes[i];
+        if (count_unsolved(pool, task->jumps, other.parameter) <
+            count_unsolved(pool, task->jumps, innermost->parameter)) {
+            task->axes[i] = *innermost;
+            *innermost = other;
+        }
+    }
+}
+
+/* A solution varies on the scale of a hole near it, so the slices that pass a small one are cut there too. */
+static void cut_at_small_disks(const builder *state, const patch *part, jump_list *jumps,
+                               iterated_task *task) {
+    const drawing *work = &state->work;
+    interval across = shape_extent(work, part->shape, 0);
+    for (int s = 0; s < work->source->shape_count; s++) {
+        const shape *disk = &work->source->shapes[s];
+        if (!work->in_region[s] || disk->kind != SHAPE_BALL ||
+            disk->radius > SMALL_DISK * (across.upper - across.lower))
+            continue;
+        jumps_add(work->pool, jumps, expr_shift(work->pool, -disk->center[0], part->point[0]), EXPR_ONE);
+        task->axes[1].crowds_ends = true;
+    }
+}
+
 static pinn_status add_sobol_points(builder *state, const patch *part, expr condition, error *err) {
     int count = state->request->sobol_count / state->patches.patch_count, dimension = part->parameter_count;
     count = count > FEWEST_SOBOL_POINTS ? count : FEWEST_SOBOL_POINTS;
@@ -176,6 +214,10 @@ static pinn_status add_patch(builder *state, const patch *part, error *err) {
     choose_axes(state, part, &task);
     if (part->parameter_count <= LARGEST_CUT_DIMENSION)
         find_patch_jumps(state, part, condition, &jumps);
+    if (work->source->space_count == 2 && part->parameter_count == 2)
+        cut_at_small_disks(state, part, &jumps, &task);
+    if (part->is_flat)
+        choose_innermost(work->pool, &task);
     pinn_status status = run_task(state, part, EXPR_ONE, &task, err);
     jumps_free(&jumps);
     return status;

@@ -163,7 +163,8 @@ static pinn_status plan_axes(iteration *state, expr_pool *pool, error *err) {
     pinn_status status = PINN_OK;
     bool is_curved = false;
     for (int number = task->axis_count - 1; status == PINN_OK && number >= 0; number--) {
-        state->axes[number].kind = is_curved ? QUADRATURE_COSINE : QUADRATURE_GAUSS;
+        state->axes[number].kind =
+            is_curved || task->axes[number].crowds_ends ? QUADRATURE_COSINE : QUADRATURE_GAUSS;
         status = plan_axis(state, pool, number, jumps, err);
         jump_list outer = {0};
         if (number > 0 &&

@@ -12,6 +12,7 @@ typedef struct iterated_axis {
     expr parameter;
     double node_count; /* for a stretch of length 1; a shorter one gets fewer, ... */
     double fewest;     /* ... down to this */
+    bool crowds_ends;  /* the integrand may vary fast near the cuts */
 } iterated_axis;
 
 /* Takes a node: the parameters in the order of the axes, and its weight. False ends the work. */

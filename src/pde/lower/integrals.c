@@ -127,17 +127,18 @@ static expr open_range(flattening *state, const expr *operands, const layer *out
     if (!start_layer(work, outer, has_rule ? 2 : 1, variables, made))
         return EXPR_ZERO;
     expr behind = expr_multiply(pool, width, variables[0]), ahead = expr_multiply(pool, width, variables[1]);
-    expr from[3] = {s}, to[3] = {expr_add(pool, lower, behind), behind, ahead};
-    from[1] = expr_subtract(pool, s, lower);
-    from[2] = expr_subtract(pool, upper, s);
-    expr summand = expr_multiply(pool, width, expr_substitute(pool, operands[0], has_rule ? 3 : 1, from, to));
+    const expr from[] = {s, expr_subtract(pool, s, lower), expr_subtract(pool, upper, s),
+                         expr_subtract(pool, lower, s), expr_subtract(pool, s, upper)};
+    const expr to[] = {expr_add(pool, lower, behind), behind, ahead, expr_scale(pool, -1, behind),
+                       expr_scale(pool, -1, ahead)};
+    expr plain = expr_multiply(pool, width, expr_substitute(pool, operands[0], 1, from, to));
     if (!has_rule)
-        return summand;
-    axis_rule rule = rule_choose(work, &made->columns, summand, state->budget);
-    if (rule.kind == QUADRATURE_GAUSS && !expr_is_constant(pool, width, NULL))
-        summand = expr_multiply(pool, width, expr_substitute(pool, operands[0], 1, from, to));
+        return plain;
+    expr careful =
+        expr_multiply(pool, width, expr_substitute(pool, operands[0], sizeof from / sizeof *from, from, to));
+    axis_rule rule = rule_choose(work, &made->columns, careful, state->budget);
     fill_axis(work, rule, made);
-    return rule.kind == QUADRATURE_GAUSS ? summand : expr_if(pool, width, summand, EXPR_ZERO);
+    return rule.kind == QUADRATURE_GAUSS ? plain : expr_if(pool, width, careful, EXPR_ZERO);
 }
 
 static expr open_set(flattening *state, const expr_node *node, const layer *outer, layer *made) {

@@ -32,15 +32,30 @@ interval lowering_bound(lowering *work, const column_list *columns, expr e) {
     return registers ? program_bound(&code, columns->ranges, registers) : (interval){-INFINITY, INFINITY};
 }
 
-/* A table's rows may lie anywhere, but an integral's rule is planned for the domain. */
+/* A table's rows may lie outside the domain. */
+static interval widen_to_rows(const point_table *table, int number, interval range) {
+    const term_table *rows = &table->rows;
+    for (int k = 0; k < rows->column_count; k++)
+        for (size_t row = 0; table->variables[k] == number && row < rows->row_count; row++) {
+            double value = rows->values[row * (size_t)rows->column_count + (size_t)k];
+            range = (interval){fmin(range.lower, value), fmax(range.upper, value)};
+        }
+    return range;
+}
+
 static interval range_of(const lowering *work, int number) {
     const problem *source = work->source;
     const sampling_choice *choice = &work->request->sampling;
     if (number >= source->variable_count)
         return (interval){-1, 1};
-    if (number == source->time && choice->has_window && !work->request->table)
+    const point_set *set = work->request->table ? NULL : work->request->set;
+    if (set && !set->is_free[number] && !isnan(set->pinned[number]) &&
+        source->variables[number].role != VARIABLE_SPACE)
+        return (interval){set->pinned[number], set->pinned[number]};
+    if (set && number == source->time && choice->has_window)
         return (interval){choice->window_start, choice->window_end};
-    return (interval){source->variables[number].lower, source->variables[number].upper};
+    interval range = {source->variables[number].lower, source->variables[number].upper};
+    return work->request->table ? widen_to_rows(work->request->table, number, range) : range;
 }
 
 /* The point, and then whatever else a table gives. */

@@ -152,12 +152,21 @@ static int sort_cuts(cutting *cuts, expr *places) {
     return count;
 }
 
+static bool is_in_order(lowering *work, expr first, expr second) {
+    return lowering_bound(work, &work->columns, expr_subtract(work->pool, second, first)).lower >= 0;
+}
+
+static expr clamp(lowering *work, expr place, expr lower, expr upper) {
+    if (!is_in_order(work, lower, place))
+        place = expr_binary(work->pool, OP_MAX, place, lower);
+    return is_in_order(work, place, upper) ? place : expr_binary(work->pool, OP_MIN, place, upper);
+}
+
 static expr sum_of_parts(cutting *cuts, const expr *operands) {
     lowering *work = cuts->work;
     expr_pool *pool = work->pool;
     expr lower = operands[2], upper = operands[3], sign = EXPR_ONE, sum = EXPR_ZERO;
-    if (!(lowering_bound(work, &work->columns, expr_subtract(pool, upper, lower)).lower >= 0) ||
-        work->request->table) {
+    if (!is_in_order(work, lower, upper)) {
         sign =
             expr_if(pool, expr_binary(pool, OP_LESS_EQUAL, lower, upper), EXPR_ONE, expr_constant(pool, -1));
         lower = expr_binary(pool, OP_MIN, operands[2], operands[3]);
@@ -166,9 +175,7 @@ static expr sum_of_parts(cutting *cuts, const expr *operands) {
     expr places[MOST_FIXED_CUTS + MOST_MOVING_CUTS], start = lower;
     int count = sort_cuts(cuts, places);
     for (int part = 0; part <= count; part++) {
-        expr end = upper;
-        if (part < count)
-            end = expr_binary(pool, OP_MIN, expr_binary(pool, OP_MAX, places[part], lower), upper);
+        expr end = part < count ? clamp(work, places[part], lower, upper) : upper;
         sum = expr_add(
             pool, sum,
             expr_integral(pool, integrand_of_part(cuts, operands[0], part), operands[1], start, end));
