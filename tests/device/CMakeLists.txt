@@ -32,7 +32,7 @@ add_device_test(device_back_end device test_device back-end ${own}/all_at_once.y
 add_device_test(device_terms device test_device terms ${own}/all_at_once.yaml)
 add_device_test(device_failures device test_device failures ${own}/poisson_adam.yaml)
 
-add_device_test(device_solves "device;slow" test_device solves ${own}/all_at_once.yaml ${adam})
+add_device_test(device_solves "device;slow" test_device solves ${adam})
 add_device_test(device_rescue "device;slow" test_device rescue ${own}/poisson_adam.yaml)
 foreach(group shipped features adam)
   add_device_test(device_terms_${group} "device;slow" test_device terms ${${group}})

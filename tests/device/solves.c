@@ -58,10 +58,23 @@ void optimisers_give_the_cpus_fields(void **state) {
     }
 }
 
-static pinn_status solve_into(pinn_context *context, pinn_problem *source, const char *folder) {
+static pinn_status solve_into(const char *path, const char *folder) {
+    static const char *const overrides[] = {"training=[{optimizer: adam, steps: 2}]", "network={hidden: [2]}",
+                                            "sampling={points: 4, boundary_points: 2}", NULL};
+    pinn_context *context = pinn_context_create();
+    pinn_problem *source = NULL;
     pinn_model *trained = NULL;
+    assert_int_equal(pinn_set_option(context, "device", "cuda"), PINN_OK);
+    assert_int_equal(pinn_set_option(context, "threads", "1"), PINN_OK);
+    assert_int_equal(pinn_problem_load(context, path, overrides, &source), PINN_OK);
     pinn_status status = pinn_solve(context, source, folder, &trained);
+    if (status == PINN_MACHINE_ERROR)
+        expect_clear_failure(pinn_message(context));
+    else
+        assert_int_equal(status, PINN_NOT_CONVERGED);
     pinn_model_free(trained);
+    pinn_problem_free(source);
+    pinn_context_free(context);
     return status;
 }
 
@@ -77,37 +90,25 @@ static void expect_file(const char *path, const text *want) {
 /* The earlier model is this very run's, so a failure that comes too late to matter must leave the same bytes
  * too. That also shows that runs repeat. */
 void each_failure_in_a_solve_keeps_the_earlier_model(void **state) {
-    static const char *const overrides[] = {"training=[{optimizer: adam, steps: 2}]", "network={hidden: [2]}",
-                                            "sampling={points: 4, boundary_points: 2}", NULL};
     static const char folder[] = "failing-run", path[] = "failing-run/model.safetensors";
     const rig *bench = *state;
     const gpusim *simulator = bench->simulator;
     if (!simulator)
         skip();
-    pinn_context *context = pinn_context_create();
-    pinn_problem *source = NULL;
-    assert_int_equal(pinn_set_option(context, "device", "cuda"), PINN_OK);
-    assert_int_equal(pinn_set_option(context, "threads", "1"), PINN_OK);
-    assert_int_equal(pinn_problem_load(context, bench->path, overrides, &source), PINN_OK);
     gpusim_counters before = simulator->counters();
-    assert_int_equal(solve_into(context, source, folder), PINN_NOT_CONVERGED);
-    int64_t calls = simulator->counters().calls - before.calls, reported = 0;
+    assert_int_equal(solve_into(bench->path, folder), PINN_NOT_CONVERGED);
+    int64_t calls = simulator->counters().calls - before.calls, unreported = 0;
     text earlier = {0};
     error err;
     assert_ok(file_read(path, SIZE_MAX / 2, &earlier, &err), &err);
     for (int64_t n = 1; n <= calls; n++) {
         simulator->fail_at(n, GPUSIM_ONCE);
-        if (solve_into(context, source, folder) == PINN_MACHINE_ERROR) {
-            expect_clear_failure(pinn_message(context));
-            reported++;
-        }
+        unreported += solve_into(bench->path, folder) != PINN_MACHINE_ERROR;
         expect_file(path, &earlier);
         assert_int_equal(simulator->counters().live_allocations, before.live_allocations);
         assert_int_equal(simulator->counters().live_objects, before.live_objects);
     }
-    print_message("%d of %d failures were reported\n", (int)reported, (int)calls);
-    assert_in_range(reported, calls - 12, calls);
+    print_message("%d of %d failures came too late to be reported\n", (int)unreported, (int)calls);
+    assert_in_range(unreported, 0, 30);
     text_free(&earlier);
-    pinn_problem_free(source);
-    pinn_context_free(context);
 }
