@@ -136,7 +136,10 @@ int report_count_alike(const sample *taken, int first) {
         lowest = fmin(lowest, low);
         highest = fmax(highest, high);
         least_swing = fmin(least_swing, high - low);
-        if (count > 0 && !(highest - lowest <= ALIKE_RATIO * least_swing))
+        /* Materials that share out the domain are parts of one curve. */
+        bool is_part =
+            taken->subjects[first].where != EXPR_ONE && taken->subjects[first + count].where != EXPR_ONE;
+        if (count > 0 && !is_part && !(highest - lowest <= ALIKE_RATIO * least_swing))
             break;
     }
     return count;

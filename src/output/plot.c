@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* A logarithmic map spans this many powers of ten; a curve, no more than that many. */
-enum { MAP_DECADES = 4, CURVE_DECADES = 40 };
+/* The powers of ten that a logarithmic scale spans. */
+enum { FEWEST_MAP_DECADES = 4, MOST_MAP_DECADES = 10, MOST_CURVE_DECADES = 40 };
 
 static const plot_range NO_RANGE = {INFINITY, -INFINITY};
 
@@ -41,7 +41,7 @@ void plot_curve_ranges(const curve_plot *plot, plot_range *x, plot_range *y) {
     *x = opened(*x);
     if (plot->is_logarithmic && y->lower <= y->upper) {
         double top = floor(y->upper) + 1;
-        *y = (plot_range){fmax(floor(y->lower), top - CURVE_DECADES), top};
+        *y = (plot_range){fmax(floor(y->lower), top - MOST_CURVE_DECADES), top};
     }
     *y = opened(*y);
 }
@@ -108,20 +108,31 @@ static void paint(const canvas *area, plot_range *range) {
     include_nodes(plot, area->panel, values, range);
 }
 
+/* Replaces the pixels by their exponents. The scale reaches well below the typical one, so that a peak in a
+ * corner does not leave the rest of the map black. */
+static plot_range take_logarithms(size_t count, double *pixels, plot_range range) {
+    double sum = 0;
+    size_t finite_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        pixels[i] = log(fabs(pixels[i])) * M_LOG10E;
+        sum += isfinite(pixels[i]) ? pixels[i] : 0;
+        finite_count += isfinite(pixels[i]) != 0;
+    }
+    double top = log10(fmax(-range.lower, range.upper));
+    top = isfinite(top) ? top : -16;
+    double bottom = fmin(top - FEWEST_MAP_DECADES, sum / (double)finite_count - 1.5);
+    return (plot_range){fmax(bottom, top - MOST_MAP_DECADES), top};
+}
+
 void plot_map_pixels(const map_plot *plot, int width, int height, double *pixels, plot_range *range) {
     size_t panel_size = (size_t)width * (size_t)height;
+    size_t count = panel_size * (size_t)plot->panel_count;
     *range = NO_RANGE;
     for (int panel = 0; panel < plot->panel_count; panel++)
         paint(&(canvas){plot, panel, width, height, pixels + (size_t)panel * panel_size}, range);
-    if (plot->is_logarithmic) {
-        double top = log10(fmax(-range->lower, range->upper));
-        top = isfinite(top) ? top : -16;
-        *range = (plot_range){top - MAP_DECADES, top};
-    }
-    *range = opened(*range);
-    for (size_t i = 0; i < panel_size * (size_t)plot->panel_count; i++) {
-        double value = plot->is_logarithmic ? log(fabs(pixels[i])) * M_LOG10E : pixels[i];
-        double fraction = (value - range->lower) / (range->upper - range->lower);
+    *range = opened(plot->is_logarithmic ? take_logarithms(count, pixels, *range) : *range);
+    for (size_t i = 0; i < count; i++) {
+        double fraction = (pixels[i] - range->lower) / (range->upper - range->lower);
         pixels[i] = fraction < 0 ? 0 : fraction > 1 ? 1 : fraction;
     }
 }

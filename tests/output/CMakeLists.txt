@@ -1,5 +1,6 @@
 pinn_add_test(output_text text_test.c)
 pinn_add_test(output_plots plot_test.c)
+pinn_add_test(output_report report_test.c)
 
 # The package as a wheel lays it out, for the Python tests here. `scripts/test.sh readers` runs them.
 add_custom_target(python_package ALL

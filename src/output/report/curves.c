@@ -39,7 +39,7 @@ static void draw_series(text *svg, const layout *page, const series *line) {
     bool is_joined = false;
     for (size_t i = 0; i < line->count; i++) {
         double value = page->y.is_logarithmic ? log10(fabs(line->y[i])) : line->y[i];
-        if (!isfinite(line->x[i]) || !isfinite(line->y[i])) {
+        if (!isfinite(line->x[i]) || !isfinite(value)) {
             is_joined = false;
             continue;
         }

@@ -1,0 +1,93 @@
+/* The report and the plot of problems of each shape, through the public API. */
+#include <pinn/pinn.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "support/check.h"
+
+typedef struct expectation {
+    const char *problem;
+    int figure_count;
+    const char *in_report, *in_plot;
+} expectation;
+
+static int count_of(const char *page, const char *wanted) {
+    int count = 0;
+    for (const char *at = strstr(page, wanted); at; at = strstr(at + 1, wanted))
+        count++;
+    return count;
+}
+
+static void check(expectation expected) {
+    const char *const briefly[] = {"training=[{optimizer: adam, steps: 3}]", "sampling.points=32",
+                                   "network.hidden=[4]", NULL};
+    pinn_context *context = pinn_context_create();
+    pinn_problem *problem = NULL;
+    pinn_model *trained = NULL;
+    assert_int_equal(pinn_set_option(context, "device", "cpu"), PINN_OK);
+    if (pinn_problem_parse(context, expected.problem, NULL, briefly, &problem) != PINN_OK)
+        fail_msg("%s", pinn_message(context));
+    assert_int_equal(pinn_solve(context, problem, NULL, &trained), PINN_NOT_CONVERGED);
+
+    text page = {0};
+    error err;
+    assert_int_equal(pinn_model_report(context, trained, "report.html"), PINN_OK);
+    assert_ok(file_read("report.html", 1 << 24, &page, &err), &err);
+    assert_non_null(strstr(page.bytes, "</h1>\n<div class=\"banner bad\"><strong>Not converged"));
+    assert_int_equal(count_of(page.bytes, "<figure"), expected.figure_count);
+    assert_non_null(strstr(page.bytes, expected.in_report));
+    assert_null(strstr(page.bytes, "<script"));
+    assert_null(strstr(page.bytes, "://"));
+
+    const char *plot = NULL;
+    assert_int_equal(pinn_model_plot(context, trained, 70, 10, &plot), PINN_OK);
+    assert_in_range(count_of(plot, "\n"), 9, 10);
+    assert_non_null(strstr(plot, expected.in_plot));
+    assert_int_equal(pinn_model_plot(context, trained, 10, 2, &plot), PINN_INPUT_ERROR);
+    text_free(&page);
+    pinn_model_free(trained);
+    pinn_problem_free(problem);
+    pinn_context_free(context);
+}
+
+static void two_materials_share_a_curve(void **state) {
+    (void)state;
+    check((expectation){"name: <script>\ndomain: {x: [0, 2]}\nunknowns: [a, b]\n"
+                        "equations: [a_xx = 1 where x < 1, b_xx = 0 where x > 1]\n"
+                        "conditions: [a(0) = 0, b(2) = 1, a(1) = b(1), a_x(1) = 9*b_x(1)]\n",
+                        3, "The solution a, b.", "* a  o b"});
+}
+
+static void time_gives_a_map_and_profiles(void **state) {
+    (void)state;
+    check((expectation){"domain: {t: [0, 2], x: [0, 1]}\nunknowns: [u]\nequations: [u_t = x]\n"
+                        "conditions: [u = x at t = 0]\nexact: {u: x + x*t}\n",
+                        5, ">t = 1.5<", "t |"});
+}
+
+static void more_variables_give_slices(void **state) {
+    (void)state;
+    check((expectation){"domain: {x: [0, 1], y: [0, 1], z: [0, 4], t: [0, 2]}\nunknowns: [u]\n"
+                        "equations: [u_t = x]\nconditions: [u = y*z at t = 0]\n",
+                        3, "The solution u at z = 2.", "at z = 2, t = 2"});
+}
+
+static void measurements_meet_the_fit(void **state) {
+    (void)state;
+    static const char table[] = "t,y\n0.2,0.8\n0.5,0.6\n1,0.4\n";
+    error err;
+    assert_ok(file_write("decay.csv", table, strlen(table), &err), &err);
+    check((expectation){"domain: {t: [0, 1]}\nunknowns: [y]\nparameters: {k: {guess: 3}}\n"
+                        "equations: [y_t = -k*y]\nconditions: [y(0) = 1]\ndata: [{file: decay.csv}]\n",
+                        5, "<h2>Learned parameters", "y |"});
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_materials_share_a_curve),
+        cmocka_unit_test(time_gives_a_map_and_profiles),
+        cmocka_unit_test(more_variables_give_slices),
+        cmocka_unit_test(measurements_meet_the_fit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
