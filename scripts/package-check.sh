@@ -57,7 +57,7 @@ check_python() {
 # The working tree, committed or not, as a repository of its own.
 make_repository() {
     mkdir "$work/source"
-    tar -C "$root" -c CMakeLists.txt LICENSE README.md pyproject.toml cmake docs examples include problems python src |
+    tar -C "$root" -c CMakeLists.txt LICENSE pyproject.toml cmake docs examples include problems python src |
         tar -C "$work/source" -x --no-same-owner
     git -C "$work/source" init --quiet --initial-branch=main
     git -C "$work/source" add .
