@@ -6,6 +6,7 @@ jobs=$(nproc)
 # Where packages are unpacked for a user who cannot install them.
 private_packages=$root/build-packages
 
+# shellcheck disable=SC2034
 build_packages=(gcc libc6-dev cmake ninja-build pkg-config libyaml-dev libjansson-dev libopenblas-dev
     liblapacke-dev libsundials-dev libsuitesparse-dev libpng-dev zlib1g-dev libsleef-dev)
 
