@@ -164,19 +164,31 @@ static void choose_innermost(expr_pool *pool, iterated_task *task) {
     }
 }
 
-/* A solution varies on the scale of a hole near it, so the slices that pass a small one are cut there too. */
-static void cut_at_small_disks(const builder *state, const patch *part, jump_list *jumps,
-                               iterated_task *task) {
+static bool is_small_disk(const drawing *work, int which, double width) {
+    const shape *disk = &work->source->shapes[which];
+    return work->in_region[which] && disk->kind == SHAPE_BALL && disk->radius <= SMALL_DISK * width;
+}
+
+/* A solution varies on the scale of a hole near it, so the slices that pass close to a small one are cut
+ * there too. Close is a fraction of the usual distance between holes. */
+static void cut_at_small_disks(const builder *state, const patch *part, iterated_task *task) {
     const drawing *work = &state->work;
-    interval across = shape_extent(work, part->shape, 0);
+    expr_pool *pool = work->pool;
+    int along = task->axes[1].parameter == state->patches.parameters[0] ? 0 : 1, count = 0;
+    double width =
+        shape_extent(work, part->shape, along).upper - shape_extent(work, part->shape, along).lower;
+    for (int s = 0; s < work->source->shape_count; s++)
+        count += is_small_disk(work, s, width);
     for (int s = 0; s < work->source->shape_count; s++) {
-        const shape *disk = &work->source->shapes[s];
-        if (!work->in_region[s] || disk->kind != SHAPE_BALL ||
-            disk->radius > SMALL_DISK * (across.upper - across.lower))
+        if (!is_small_disk(work, s, width))
             continue;
-        jumps_add(work->pool, jumps, expr_shift(work->pool, -disk->center[0], part->point[0]), EXPR_ONE);
-        task->axes[1].crowds_ends = true;
+        const double *center = work->source->shapes[s].center;
+        expr distance =
+            expr_unary(pool, OP_ABS, expr_shift(pool, -center[1 - along], part->point[1 - along]));
+        expr is_close = expr_binary(pool, OP_LESS, distance, expr_constant(pool, width / (3 * sqrt(count))));
+        jumps_add(pool, &task->helpful_cuts, expr_shift(pool, -center[along], part->point[along]), is_close);
     }
+    task->axes[1].crowds_ends = count > 0;
 }
 
 static pinn_status add_sobol_points(builder *state, const patch *part, expr condition, error *err) {
@@ -214,11 +226,12 @@ static pinn_status add_patch(builder *state, const patch *part, error *err) {
     choose_axes(state, part, &task);
     if (part->parameter_count <= LARGEST_CUT_DIMENSION)
         find_patch_jumps(state, part, condition, &jumps);
-    if (work->source->space_count == 2 && part->parameter_count == 2)
-        cut_at_small_disks(state, part, &jumps, &task);
     if (part->is_flat)
         choose_innermost(work->pool, &task);
+    if (work->source->space_count == 2 && part->parameter_count == 2)
+        cut_at_small_disks(state, part, &task);
     pinn_status status = run_task(state, part, EXPR_ONE, &task, err);
+    jumps_free(&task.helpful_cuts);
     jumps_free(&jumps);
     return status;
 }

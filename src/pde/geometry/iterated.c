@@ -136,12 +136,14 @@ static pinn_status compile(iteration *state, expr_pool *pool, int count, const e
 static pinn_status plan_axis(iteration *state, expr_pool *pool, int number, const jump_list *jumps,
                              error *err) {
     planned_axis *axis = &state->axes[number];
-    axis->cutters = ARENA_NEW(state->scratch, cutter, jumps->count);
+    const jump_list *helpful = &state->task->helpful_cuts;
+    size_t count = jumps->count + (number == state->task->axis_count - 1 ? helpful->count : 0);
+    axis->cutters = ARENA_NEW(state->scratch, cutter, count);
     if (!axis->cutters)
         return error_no_memory(err);
     size_t most_cuts = 2;
-    for (size_t i = 0; i < jumps->count; i++) {
-        const jump *source = &jumps->items[i];
+    for (size_t i = 0; i < count; i++) {
+        const jump *source = i < jumps->count ? &jumps->items[i] : &helpful->items[i - jumps->count];
         level_zeros zeros = jump_solve(pool, source->level, state->task->axes[number].parameter);
         if (zeros.degree == 0)
             continue;

@@ -23,6 +23,8 @@ typedef struct iterated_task {
     iterated_axis axes[ITERATED_MAX_AXES]; /* the outermost first */
     expr condition;
     const jump_list *jumps; /* of the condition and the integrand, in the parameters */
+    /* More cuts for the innermost axis. Nothing jumps at them, so they leave the other axes alone. */
+    jump_list helpful_cuts;
     node_sink *sink;
     void *context;
 } iterated_task;
