@@ -33,7 +33,7 @@ typedef struct recipe {
     int stage;
     layout_choice choice;
     int rescales, restarts;
-    bool has_marched;
+    bool has_marched, is_at_floor;
 
     /* The attempt in progress. */
     attempt attempt;

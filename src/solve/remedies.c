@@ -7,15 +7,21 @@
 enum { FIRST_REVIEW = 12, PATIENT_STEPS = 90, MOST_RESCALES = 2, MOST_RESTARTS = 2 };
 static const double WORK_BUDGET = 3e12;
 static const double MISSCALED = 10;
+static const double USUAL_MAGNIFICATION = 0.05; /* error over residual, until it has been measured */
 static const double GROWTH = 1.4;
 
-/* The residual that is good enough. The more work has been spent, the less another digit is worth. */
+/* The error that is small enough. The more work has been spent, the less another digit is worth. */
+static double error_goal(const recipe *source) {
+    return KNOB("GOAL", 1e-12) * pow(fmax(source->context->work / KNOB("GOALW", 5e10), 1), KNOB("GOALP", 3.6));
+}
+
+/* The residual at which that error, or the user's tolerance, should be reached. */
 static double goal(const recipe *source) {
     double tolerance = source->context->problem->settings.tolerance;
     if (tolerance > 0)
         return tolerance;
-    return KNOB("GOAL", 1e-12) *
-           pow(fmax(source->context->work / KNOB("GOALW", 4e10), 1), KNOB("GOALP", 2.5));
+    double magnification = answer_estimate(&source->whole) / answer_residual(&source->whole);
+    return error_goal(source) / (magnification > 0 ? magnification : USUAL_MAGNIFICATION);
 }
 
 static double budget(const recipe *source) {
@@ -115,6 +121,8 @@ static pinn_status choose_remedy(recipe *target, error *err) {
     if (!(residual < 1e-2) && target->restarts < MOST_RESTARTS)
         return restart(target, err);
     bool has_grown = false;
+    if (is_right && target->is_at_floor)
+        return end(target, ENDING_STALLED, err);
     if (residual < 1e-2)
         TRY(grow(target, &has_grown, err));
     if (has_grown)
@@ -127,9 +135,10 @@ static bool has_stalled(recipe *target, reading plain) {
     double best = target->best.reading.score;
     bool gains =
         plain.score < KNOB("GAIN", 0.6) * target->last_plain || best < KNOB("GAIN", 0.6) * target->last_best;
+    target->is_at_floor = best > 0.85 * target->last_best && target->best.reading.residual < 1e-6 && plain.score < 3 * best;
     target->last_plain = plain.score;
     target->last_best = best;
-    if (target->trainer.state != TRAINER_RUNNING)
+    if (target->trainer.state != TRAINER_RUNNING || target->is_at_floor)
         return true;
     if (may_march(target)) {
         bool is_curve = target->context->problem->variable_count == 1;
@@ -147,10 +156,11 @@ static pinn_status review(recipe *target, error *err) {
     TRY(recipe_review(target, &plain, err));
     if (target->best.reading.residual <= goal(target)) {
         TRY(recipe_conclude_whole(target, err));
-        if (answer_judge(&target->whole) == JUDGED_RIGHT) {
-            bool has_tolerance = target->context->problem->settings.tolerance > 0;
-            return end(target, has_tolerance ? ENDING_TOLERANCE : ENDING_ACCURATE, err);
-        }
+        bool is_right = answer_judge(&target->whole) == JUDGED_RIGHT;
+        if (is_right && target->context->problem->settings.tolerance > 0)
+            return end(target, ENDING_TOLERANCE, err);
+        if (is_right && answer_estimate(&target->whole) <= 2 * error_goal(target))
+            return end(target, ENDING_ACCURATE, err);
     }
     target->next_review = step < 200 ? 2 * step : step + step / 2;
     if (target->context->work >= budget(target))
@@ -166,7 +176,8 @@ pinn_status remedies_advance(recipe *target, error *err) {
     trainer *current = &target->trainer;
     if (target->next_review == 0)
         target->next_review = (uint64_t)KNOB("FIRST", FIRST_REVIEW);
-    if (current->step >= target->next_review || current->state != TRAINER_RUNNING ||
+    bool is_enough = target->best.reading.residual <= goal(target) / 2 && 4 * current->step >= 3 * target->next_review;
+    if (current->step >= target->next_review || current->state != TRAINER_RUNNING || is_enough ||
         target->context->work >= budget(target))
         return review(target, err);
     target->is_concluded = false;
