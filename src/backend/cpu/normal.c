@@ -4,7 +4,7 @@
  * it copies nothing for each block. OpenBLAS factors the small diagonal blocks and does the solves. */
 #include "backend/cpu/slab.h"
 
-enum { STRIPE = 12, GRAM_BLOCK = 96, CHOLESKY_ROWS = 48, CHOLESKY_COLUMNS = 96 };
+enum { STRIPE = 12, GRAM_BLOCK = 96, CHOLESKY_ROWS = 32, CHOLESKY_COLUMNS = 96 };
 
 /* Entry (i, j) of the packed `target` gains the dot product of the columns i and j of `source`. */
 typedef struct column_products {

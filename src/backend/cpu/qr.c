@@ -7,13 +7,13 @@
 
 #include "backend/cpu/slab.h"
 
-enum { GROUP = 12, PANEL = 4 * GROUP };
+enum { GROUP = 12, PADDED_GROUP = 2 * LINE_DOUBLES, PANEL = 4 * GROUP };
 
 typedef struct qr_task {
     const cpu_device *cpu;
     slab part;
     double *r;
-    double *triangles; /* T for each group, side by side, so that it is in the group's own columns */
+    double *triangles; /* [column][PADDED_GROUP]: the rows of each group's -T */
     size_t size;
     size_t panel; /* the first column of the panel whose reflectors are being applied */
 } qr_task;
@@ -25,28 +25,32 @@ static int height_of(const qr_task *task, size_t group) {
     return (int)round_up(rows, LINE_DOUBLES);
 }
 
-/* W = T'(R + V'B), then R -= W and B -= VW, for the group's rows of R. */
+/* W = -T'(R + V'B), then R += W and B += VW, for the group's rows of R. */
 static void reflect(const qr_task *task, size_t group, size_t column, size_t width) {
     const cpu_kernels *kernels = task->cpu->kernels->f64;
-    const double *v = slab_column(&task->part, group), *t = task->triangles + group * GROUP;
-    double *b = slab_column(&task->part, column), *r = task->r + column * task->size + group, w[PANEL][GROUP];
+    const double *v = slab_column(&task->part, group);
+    double *b = slab_column(&task->part, column), *r = task->r + column * task->size + group;
+    double sums[PANEL][GROUP], w[PANEL][PADDED_GROUP];
     for (size_t j = 0; j < width; j++)
-        memcpy(w[j], r + j * task->size, sizeof w[j]);
+        memcpy(sums[j], r + j * task->size, sizeof sums[j]);
     int height = height_of(task, group);
-    kernels->add_dot_products(&(dot_products){b, v, SLAB_LEADING, w[0], GROUP, (int)width, GROUP, height});
-    for (size_t j = 0; j < width; j++) {
-        PORTABLE_UNROLL
-        for (int i = GROUP - 1; i >= 0; i--) {
-            double sum = 0;
-            PORTABLE_UNROLL
-            for (int k = 0; k <= i; k++)
-                sum -= t[i * GROUP + k] * w[j][k];
-            w[j][i] = sum;
-            r[j * task->size + (size_t)i] += sum;
-        }
-    }
-    kernels->multiply(&(product){.factors = w,
+    kernels->add_dot_products(&(dot_products){b, v, SLAB_LEADING, sums[0], GROUP, (int)width, GROUP, height});
+    kernels->multiply(&(product){.factors = sums,
                                  .row_step = GROUP,
+                                 .depth_step = 1,
+                                 .source = task->triangles + group * PADDED_GROUP,
+                                 .source_stride = PADDED_GROUP,
+                                 .target = w,
+                                 .target_stride = PADDED_GROUP,
+                                 .rows = (int)width,
+                                 .depth = GROUP,
+                                 .length = PADDED_GROUP});
+    for (size_t j = 0; j < width; j++)
+#pragma omp simd
+        for (size_t i = 0; i < GROUP; i++)
+            r[j * task->size + i] += w[j][i];
+    kernels->multiply(&(product){.factors = w,
+                                 .row_step = PADDED_GROUP,
                                  .depth_step = 1,
                                  .source = v,
                                  .source_stride = SLAB_LEADING,
@@ -62,11 +66,13 @@ static void factor_panel(const qr_task *task, size_t start) {
     size_t end = least(start + PANEL, task->size);
     for (size_t group = start; group < end; group += GROUP) {
         int height = height_of(task, group), width = (int)least(GROUP, end - group), info = 0;
-        double work[GROUP * GROUP];
+        double t[GROUP][GROUP], work[GROUP * GROUP];
         task->cpu->library.tpqrt(&height, &width, &(int){0}, &width, task->r + group * (task->size + 1),
                                  &(int){(int)task->size}, slab_column(&task->part, group),
-                                 &(int){SLAB_LEADING}, task->triangles + group * GROUP, &(int){GROUP}, work,
-                                 &info);
+                                 &(int){SLAB_LEADING}, t[0], &(int){GROUP}, work, &info);
+        for (size_t i = 0; i < (size_t)width; i++)
+            for (size_t j = 0; j < PADDED_GROUP; j++)
+                task->triangles[(group + i) * PADDED_GROUP + j] = i <= j && j < (size_t)width ? -t[j][i] : 0;
         if (group + GROUP < end)
             reflect(task, group, group + GROUP, end - group - GROUP);
     }
@@ -86,7 +92,7 @@ void cpu_qr_append(backend *device, size_t size, double *r, size_t rows, double 
                    bool is_triangular) {
     cpu_device *cpu = cpu_of(device);
     if (!cpu_blas(cpu, size) || size == 0 ||
-        !cpu_reserve(cpu, &cpu->scratch, size, (SLAB_LEADING + GROUP) * sizeof(double)))
+        !cpu_reserve(cpu, &cpu->scratch, size, (SLAB_LEADING + PADDED_GROUP) * sizeof(double)))
         return;
     qr_task task = {.cpu = cpu,
                     .part = {b, 1, leading, rows, size, is_triangular, .values = cpu->scratch.bytes},

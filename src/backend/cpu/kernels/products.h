@@ -62,38 +62,45 @@ static void multiply(const product *p) {
     }
 }
 
-INLINE void dot_block(const dot_products *p, int row, int column, int rows) {
-    int columns = smaller(p->columns - column, 4), vectors = p->length / LANES;
-    size_t stride = p->stride;
-    const real *left = (const real *)p->left + (size_t)row * stride, *right[4];
-    UNROLL
-    for (int j = 0; j < 4; j++)
-        right[j] = (const real *)p->right + (size_t)(column + smaller(j, columns - 1)) * stride;
+/* Up to four columns; past the last, that one is repeated. */
+INLINE void dot_block(dot_products p, int rows, int columns) {
     vector sums[DOT_ROWS][4] = {0};
-    for (int v = 0; v < vectors; v++) {
+    const real *left = p.left, *right = p.right, *end = left + p.length;
+    for (; left < end; left += LANES, right += LANES) {
         UNROLL
         for (int j = 0; j < 4; j++) {
+            vector column = *(const unaligned *)(right + (size_t)smaller(j, columns - 1) * p.stride);
             UNROLL
             for (int i = 0; i < rows; i++)
-                sums[i][j] +=
-                    ((const unaligned *)(left + (size_t)i * stride))[v] * ((const unaligned *)right[j])[v];
+                sums[i][j] += *(const unaligned *)(left + (size_t)i * p.stride) * column;
         }
     }
-    size_t target_stride = p->target_stride;
-    double *target = p->target + (size_t)row * target_stride + column;
     UNROLL
     for (int i = 0; i < rows; i++)
-        add_sums(sums[i], columns, target + (size_t)i * target_stride, 1);
+        add_sums(sums[i], columns, p.target + (size_t)i * p.target_stride, 1);
 }
 
-static void add_dot_products(const dot_products *p) {
-    for (int row = 0, rows; row < p->rows; row += rows) {
-        rows = next_block(p->rows - row, DOT_ROWS);
+INLINE void dot_rows(dot_products p, int rows) {
+    for (; p.columns >= 4; p.columns -= 4, p.target += 4) {
+        dot_block(p, rows, 4);
+        p.right = (const real *)p.right + 4 * p.stride;
+    }
+    if (p.columns == 2)
+        dot_block(p, rows, 2);
+    else if (p.columns > 0)
+        dot_block(p, rows, p.columns);
+}
+
+static void add_dot_products(const dot_products *whole) {
+    for (dot_products p = *whole; p.rows > 0;) {
+        int rows = next_block(p.rows, DOT_ROWS);
         UNROLL
         for (int size = DOT_ROWS; size >= 1; size--)
             if (rows == size)
-                for (int column = 0; column < p->columns; column += 4)
-                    dot_block(p, row, column, size);
+                dot_rows(p, size);
+        p.rows -= rows;
+        p.left = (const real *)p.left + (size_t)rows * p.stride;
+        p.target += (size_t)rows * p.target_stride;
     }
 }
 

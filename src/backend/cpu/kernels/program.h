@@ -6,10 +6,13 @@
 
 #if defined(KERNEL_HAS_SLEEF) && defined(KERNEL_AVX512)
 #define SLEEF(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
+typedef __m512d sleef_vector;
 #elif defined(KERNEL_HAS_SLEEF) && defined(KERNEL_AVX2)
 #define SLEEF(name, accuracy) Sleef_##name##d4_##accuracy##avx2
+typedef __m256d sleef_vector;
 #elif defined(KERNEL_HAS_SLEEF) && defined(KERNEL_NEON)
 #define SLEEF(name, accuracy) Sleef_##name##d2_##accuracy##advsimd
+typedef float64x2_t sleef_vector;
 #endif
 #ifdef SLEEF
 #include <sleef.h>
@@ -105,7 +108,7 @@ INLINE bool run_logic(operation op, operands x) {
 
 static bool run_function(operation op, operands x) {
 #ifdef SLEEF
-    static doubles (*const unary[OP_HOLD])(doubles) = {
+    static sleef_vector (*const unary[OP_HOLD])(sleef_vector) = {
         [OP_EXP] = SLEEF(exp, u10),   [OP_LOG] = SLEEF(log, u10),   [OP_SIN] = SLEEF(sin, u10),
         [OP_COS] = SLEEF(cos, u10),   [OP_TAN] = SLEEF(tan, u10),   [OP_ASIN] = SLEEF(asin, u10),
         [OP_ACOS] = SLEEF(acos, u10), [OP_ATAN] = SLEEF(atan, u10), [OP_SINH] = SLEEF(sinh, u10),
