@@ -26,9 +26,11 @@ function(pinn_link_flags result)
   set(${result} ${flags} PARENT_SCOPE)
 endfunction()
 
+# CMake marks the entries that a subfolder added.
+list(FILTER pinn_libraries EXCLUDE REGEX "^::@")
 set(pinn_flags "")
 pinn_link_flags(pinn_flags ${pinn_libraries})
-list(TRANSFORM pinn_libraries REPLACE "^.+$" "$<BUILD_INTERFACE:\\0>" OUTPUT_VARIABLE pinn_built)
+list(TRANSFORM pinn_libraries REPLACE "^.+$" "$<BUILD_INTERFACE:$<LINK_ONLY:\\0>>" OUTPUT_VARIABLE pinn_built)
 list(TRANSFORM pinn_flags REPLACE "^.+$" "$<INSTALL_INTERFACE:\\0>" OUTPUT_VARIABLE pinn_installed)
 set_property(TARGET pinn_static PROPERTY INTERFACE_LINK_LIBRARIES ${pinn_built} ${pinn_installed})
 
