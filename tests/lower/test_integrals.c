@@ -36,6 +36,7 @@ static void test_fixed_limits(void **state) {
     (void)state;
     CHECK(SQUARE, NULL, 1e-11, {"integral(exp(x), x)", "2*sinh(1)"},
           {"integral(exp(x + 2*y), x, y)", "2*sinh(1)*sinh(2)"}, {"integral(cos(150*x), x)", "sin(150)/75"},
+          {"integral(exp(-(x^2 + y^2)/0.005) on region)", "0.005*pi"},
           {"integral(exp(-x^2/0.002), x)", "sqrt(0.002*pi)"}, {"integral(sqrt(1 - x^2), x)", "pi/2"},
           {"integral(log(s), s in [0, 1])", "-1"}, {"integral(s^(-1/3), s in [0, 1])", "1.5"},
           {"integral(s, s in [1, 0])", "-0.5"}, {"integral(integral(s*r, r in [0, s]), s in [0, 1])", "1/8"},
@@ -67,6 +68,9 @@ static void test_moving_limits_and_kernels(void **state) {
           {"integral(if(abs(x - s) < 0.1, s^2, 0), s in [0, 2])", "0.2*x^2 + 0.002/3"},
           {"d(integral(sin(x*s), s in [x, x^2]), x)", "d((cos(x^2) - cos(x^3))/x, x)"},
           {"integral(d(u(s), s), s in [0.1, x])", "u - u(0.1)"});
+    CHECK("domain: {x: [-1, 1], y: [-1, 1], t: [0, 1]}", ((const double[]){0, 0, 0.6}), 1e-11,
+          {"integral(if(x^2 + y^2 < t^2, 1, 0) on region)", "pi*t^2"},
+          {"integral(if(x < t, exp(y), 0) on region)", "2*sinh(1)*(1 + t)"});
     CHECK("domain: {x: [0, 2]}", (const double[]){0}, 1e-11,
           {"1 + integral(1/sqrt(x - s), s in [0, x])", "1"});
 }

@@ -247,7 +247,7 @@ static const quadrature_node *rule_for(iteration *state, int number, double leng
 
 static bool run_axis(iteration *state, int number, double weight) {
     const iterated_task *task = state->task;
-    if (number == task->axis_count)
+    if (number >= task->axis_count)
         return task->sink(task->context, state->point, weight);
     size_t cut_count = cut_axis(state, number);
     const double *cuts = state->axes[number].cuts;

@@ -144,7 +144,7 @@ static expr open_range(flattening *state, const expr *operands, const layer *out
 static expr open_set(flattening *state, const expr_node *node, const layer *outer, layer *made) {
     lowering *work = state->work;
     const problem *source = work->source;
-    const rule_budget *budget = &state->budget;
+
     if (!start_layer(work, outer, node->operand_count - 1, node->operands + 1, made))
         return EXPR_ZERO;
     interval *ranges = made->columns.ranges + made->columns.count - made->own_count;
@@ -153,10 +153,7 @@ static expr open_set(flattening *state, const expr_node *node, const layer *oute
         ranges[axis] = (interval){along->lower, along->upper};
         ranges[source->space_count + axis] = (interval){-1, 1};
     }
-    cubature_request request = {&source->sets[node->index], node->operands[0], node->operands + 1,
-                                budget->node_count,         budget->fewest,    budget->sobol_count};
-    work->failure =
-        cubature_build(work->source, work->pool, &request, &work->scratch, &made->nodes, work->err);
+    work->failure = rule_build_for_set(work, &made->columns, node, state->budget, &made->nodes);
     return made->nodes.row_count > 0 ? node->operands[0] : EXPR_ZERO;
 }
 

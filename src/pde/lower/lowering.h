@@ -70,6 +70,7 @@ pinn_status integrals_flatten(lowering *work, int count, expr *outputs);
 typedef struct rule_budget {
     int node_count; /* across a network's whole range; 0 for Sobol points */
     int fewest, most;
+    size_t most_rows; /* beyond which a rule over a set is not refined */
     int sobol_count;
 } rule_budget;
 
@@ -81,6 +82,9 @@ typedef struct axis_rule {
 rule_budget rule_budget_for(const lowering *work, int dimension, bool is_per_point);
 /* For an integral of `summand` over the last two columns, a position in [0, 1] and its remainder. */
 axis_rule rule_choose(lowering *work, const column_list *columns, expr summand, rule_budget budget);
+/* The nodes of an integral over a set, whose bound variables are the last columns. In the scratch arena. */
+pinn_status rule_build_for_set(lowering *work, const column_list *columns, const expr_node *integral,
+                               rule_budget budget, term_table *nodes);
 
 /* Fills the body's probes, feed and input count. In `outputs`, fields become inputs, and the first
  * `integral_count` inputs move behind those. */

@@ -4,6 +4,7 @@
  * known, so it is tried: with the unknowns held constant, on a ladder of rules. */
 #include <math.h>
 
+#include "pde/geometry/cubature.h"
 #include "pde/lower/lowering.h"
 
 enum {
@@ -19,6 +20,10 @@ static const int NODES_ONCE[] = {1, 96, 40, 20, 12, 8, 6, 5, 4};
 static const int NODES_PER_POINT[] = {1, 32, 20, 12, 8, 5, 4};
 static const int MOST_NODES[] = {1, 512, 128, 48};
 static const int FEWEST_NODES = 10;
+
+/* A rule over a set grows by this factor along each axis until it agrees with the next. */
+static const double SET_GROWTH = 1.5, SET_TOLERANCE = 1e-10;
+static const size_t MOST_SET_ROWS = 1 << 16, MOST_SET_ROWS_PER_POINT = 1 << 12;
 
 static const int LADDER[] = {4, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384};
 enum { RUNG_COUNT = sizeof LADDER / sizeof *LADDER };
@@ -45,6 +50,8 @@ rule_budget rule_budget_for(const lowering *work, int dimension, bool is_per_poi
     budget.node_count = refinement * count;
     budget.fewest = refinement * (count < FEWEST_NODES ? count : FEWEST_NODES);
     budget.most = refinement * MOST_NODES[dimension];
+    budget.most_rows =
+        (size_t)pow(refinement, dimension) * (is_per_point ? MOST_SET_ROWS_PER_POINT : MOST_SET_ROWS);
     return budget;
 }
 
@@ -103,27 +110,66 @@ typedef struct trial_sums {
     double values[TRIAL_POINTS], sizes[TRIAL_POINTS];
 } trial_sums;
 
-static trial_sums try_rule(const trial *test, quadrature_kind kind, int count) {
-    trial_sums sums = {{0}, {0}};
-    int last = test->columns->count - 1;
-    quadrature_rule(kind, count, test->nodes);
+/* False if the integrand cannot be tried. */
+static bool start_trial(lowering *work, const column_list *columns, expr summand, trial *test) {
+    expr known = expr_rewrite(work->pool, summand, hold_unknowns, NULL);
+    *test = (trial){.columns = columns};
+    error unused;
+    if (program_compile(work->pool, 1, &known, columns->count, columns->numbers, &work->scratch, &test->code,
+                        &unused) != PINN_OK)
+        return false;
+    test->point = ARENA_NEW(&work->scratch, double, columns->count);
+    test->registers = ARENA_NEW(&work->scratch, double, test->code.register_count);
+    test->nodes = ARENA_NEW(&work->scratch, quadrature_node, LADDER[RUNG_COUNT - 1]);
+    return test->point && test->registers && test->nodes;
+}
+
+/* Adds a node, given as the values of the last columns, at each trial point. */
+static void try_node(const trial *test, int own_count, const double *own, double weight, trial_sums *sums) {
+    int outer_count = test->columns->count - own_count;
+    for (int i = 0; i < own_count; i++)
+        test->point[outer_count + i] = own[i];
     for (int t = 0; t < TRIAL_POINTS; t++) {
-        for (int i = 0; i < last - 1; i++) {
+        for (int i = 0; i < outer_count; i++) {
             interval range = test->columns->ranges[i];
             double place =
                 range.lower + (range.upper - range.lower) * arbitrary_fraction(t + TRIAL_POINTS * i);
             test->point[i] = isfinite(place) ? place : 1;
         }
-        for (int k = 0; k < count; k++) {
-            double value;
-            test->point[last - 1] = test->nodes[k].position;
-            test->point[last] = test->nodes[k].remainder;
-            program_run(&test->code, test->point, NULL, NULL, test->registers, &value);
-            sums.values[t] += test->nodes[k].weight * value;
-            sums.sizes[t] += test->nodes[k].weight * fabs(value);
-        }
+        double value;
+        program_run(&test->code, test->point, NULL, NULL, test->registers, &value);
+        sums->values[t] += weight * value;
+        sums->sizes[t] += weight * fabs(value);
+    }
+}
+
+static trial_sums try_rule(const trial *test, quadrature_kind kind, int count) {
+    trial_sums sums = {{0}, {0}};
+    quadrature_rule(kind, count, test->nodes);
+    for (const quadrature_node *node = test->nodes; node < test->nodes + count; node++)
+        try_node(test, 2, (const double[]){node->position, node->remainder}, node->weight, &sums);
+    return sums;
+}
+
+static trial_sums try_table(const trial *test, const term_table *nodes) {
+    trial_sums sums = {{0}, {0}};
+    for (size_t k = 0; k < nodes->row_count; k++) {
+        const double *row = nodes->values + k * (size_t)nodes->column_count;
+        try_node(test, nodes->column_count - 1, row, row[nodes->column_count - 1], &sums);
     }
     return sums;
+}
+
+/* Relative to the integral of the magnitude; infinite if either has no value. */
+static double disagreement(const trial_sums *coarse, const trial_sums *fine) {
+    double worst = 0;
+    for (int t = 0; t < TRIAL_POINTS; t++) {
+        double miss = fabs(coarse->values[t] - fine->values[t]);
+        if (!isfinite(miss))
+            return INFINITY;
+        worst = fmax(worst, miss > 0 ? miss / fine->sizes[t] : 0);
+    }
+    return worst;
 }
 
 /* Fills errors[rung], against the top rung, until one is within the tightest tolerance. */
@@ -134,13 +180,7 @@ static void climb(const trial *test, quadrature_kind kind, double *errors) {
         if (rung > 0 && errors[rung - 1] <= TOLERANCES[0])
             continue;
         trial_sums sums = try_rule(test, kind, LADDER[rung]);
-        for (int t = 0; t < TRIAL_POINTS; t++) {
-            double miss = fabs(sums.values[t] - best.values[t]);
-            errors[rung] =
-                isfinite(miss) ? fmax(errors[rung], miss > 0 ? miss / best.sizes[t] : 0) : INFINITY;
-            if (!isfinite(miss))
-                break;
-        }
+        errors[rung] = disagreement(&sums, &best);
     }
 }
 
@@ -168,25 +208,46 @@ static axis_rule cheapest_rule(const trial *test, double for_network) {
 
 axis_rule rule_choose(lowering *work, const column_list *columns, expr summand, rule_budget budget) {
     axis_rule plain = {QUADRATURE_GAUSS, budget.node_count};
-    if (budget.fewest == budget.most)
+    trial test;
+    if (budget.fewest == budget.most || !start_trial(work, columns, summand, &test))
         return plain;
     crossing reach = {work, columns, 0};
     expr_walk(work->pool, 1, &summand, measure_crossing, &reach);
-    expr known = expr_rewrite(work->pool, summand, hold_unknowns, NULL);
-    trial test = {.columns = columns};
-    error unused;
-    if (program_compile(work->pool, 1, &known, columns->count, columns->numbers, &work->scratch, &test.code,
-                        &unused) != PINN_OK)
-        return plain;
-    test.point = ARENA_NEW(&work->scratch, double, columns->count);
-    test.registers = ARENA_NEW(&work->scratch, double, test.code.register_count);
-    test.nodes = ARENA_NEW(&work->scratch, quadrature_node, LADDER[RUNG_COUNT - 1]);
-    if (!test.point || !test.registers || !test.nodes)
-        return plain;
     int refinement = refinement_of(work);
     axis_rule rule =
         cheapest_rule(&test, fmax(budget.fewest, budget.node_count * sqrt(reach.widest)) / refinement);
     rule.count = rule.count > 0 ? rule.count * refinement : 2 * budget.node_count;
     rule.count = rule.count < budget.most ? rule.count : budget.most;
     return rule;
+}
+
+pinn_status rule_build_for_set(lowering *work, const column_list *columns, const expr_node *integral,
+                               rule_budget budget, term_table *nodes) {
+    cubature_request request = {&work->source->sets[integral->index],
+                                integral->operands[0],
+                                integral->operands + 1,
+                                budget.node_count,
+                                budget.fewest,
+                                budget.sobol_count};
+    TRY(cubature_build(work->source, work->pool, &request, &work->scratch, nodes, work->err));
+    trial test;
+    if (budget.most_rows == 0 || !start_trial(work, columns, request.integrand, &test) ||
+        test.code.length == 1)
+        return PINN_OK;
+    double growth = pow(SET_GROWTH, cubature_dimension(work->source, request.set));
+    trial_sums sums = try_table(&test, nodes);
+    while ((double)nodes->row_count * growth <= (double)budget.most_rows &&
+           request.node_count < 4 * budget.most) {
+        request.node_count = (int)ceil(request.node_count * SET_GROWTH);
+        request.fewest = (int)ceil(request.fewest * SET_GROWTH);
+        term_table finer;
+        TRY(cubature_build(work->source, work->pool, &request, &work->scratch, &finer, work->err));
+        trial_sums finer_sums = try_table(&test, &finer);
+        double miss = disagreement(&sums, &finer_sums);
+        if (miss <= SET_TOLERANCE || isinf(miss))
+            break;
+        *nodes = finer;
+        sums = finer_sums;
+    }
+    return PINN_OK;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "expr/jumps.h"
+#include "pde/geometry/cubature.h"
 #include "pde/lower/lowering.h"
 
 enum { MOST_FIXED_CUTS = 256, MOST_MOVING_CUTS = 6 };
@@ -184,11 +185,47 @@ static expr sum_of_parts(cutting *cuts, const expr *operands) {
     return expr_multiply(pool, sign, sum);
 }
 
+static bool has_moving_jump(expr_pool *pool, const expr_node *integral) {
+    jump_list jumps = {0};
+    jumps_collect(pool, integral->operands[0], &jumps);
+    bool moves = false;
+    for (size_t i = 0; i < jumps.count; i++)
+        moves = moves || (is_visible(pool, jumps.items[i].level, integral->operands[0]) &&
+                          !expr_reads_only(pool, jumps.items[i].level, integral->operand_count - 1,
+                                           integral->operands + 1));
+    jumps_free(&jumps);
+    return moves;
+}
+
+static expr split_integral(void *context, expr_pool *pool, expr e);
+
+/* A rule over a set has fixed nodes. Over a plain box, one integral for each axis can follow a moving jump.
+ */
+static expr split_over_box(lowering *work, expr e, const expr_node *node) {
+    const problem *source = work->source;
+    expr_pool *pool = work->pool;
+    const point_set *set = &source->sets[node->index];
+    if (set->boundary != SET_INTERIOR || set->where != EXPR_ONE || source->region != SHAPE_DOMAIN_BOX ||
+        cubature_dimension(source, set) != source->space_count || !has_moving_jump(pool, node))
+        return e;
+    expr nested = node->operands[0];
+    for (int axis = 0; axis < source->space_count; axis++)
+        nested = expr_substitute(pool, nested, 1, &node->operands[1 + source->space_count + axis],
+                                 &(expr){EXPR_ZERO});
+    for (int axis = source->space_count - 1; axis >= 0; axis--) {
+        const variable *along = &source->variables[source->space[axis]];
+        expr lower = expr_constant(pool, along->lower), upper = expr_constant(pool, along->upper);
+        nested =
+            split_integral(work, pool, expr_integral(pool, nested, node->operands[1 + axis], lower, upper));
+    }
+    return nested;
+}
+
 static expr split_integral(void *context, expr_pool *pool, expr e) {
     lowering *work = context;
     const expr_node *node = expr_get(pool, e);
     if (node->op != OP_INTEGRAL)
-        return e;
+        return node->op == OP_SET_INTEGRAL ? split_over_box(work, e, node) : e;
     const expr *operands = node->operands;
     interval lower = lowering_bound(work, &work->columns, operands[2]);
     interval upper = lowering_bound(work, &work->columns, operands[3]);
