@@ -164,7 +164,7 @@ static pinn_status plan_axes(iteration *state, expr_pool *pool, error *err) {
     const jump_list *jumps = task->jumps;
     pinn_status status = PINN_OK;
     bool is_curved = false;
-    for (int number = task->axis_count - 1; status == PINN_OK && number >= 0; number--) {
+    for (int number = task->axis_count; status == PINN_OK && number-- > 0;) {
         state->axes[number].kind =
             is_curved || task->axes[number].crowds_ends ? QUADRATURE_COSINE : QUADRATURE_GAUSS;
         status = plan_axis(state, pool, number, jumps, err);
