@@ -279,7 +279,11 @@ pinn_status iterated_nodes(expr_pool *pool, const iterated_task *task, arena *sc
     state.registers = ARENA_NEW(scratch, double, state.register_count);
     state.bounds = ARENA_NEW(scratch, interval, state.register_count);
     state.rules = ARENA_NEW(scratch, quadrature_node *, 2 * (MOST_STRETCH_NODES + 1));
-    if (!scratch->failed && (task->axis_count > 0 || holds(&state, &state.condition)))
+    if (scratch->failed)
+        return error_no_memory(err);
+    if (task->axis_count > 0)
         run_axis(&state, 0, 1);
+    else if (holds(&state, &state.condition))
+        task->sink(task->context, state.point, 1);
     return scratch->failed ? error_no_memory(err) : expr_pool_status(pool, err);
 }
