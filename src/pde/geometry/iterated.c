@@ -115,7 +115,7 @@ typedef struct iteration {
     const iterated_task *task;
     arena *scratch;
     int numbers[ITERATED_MAX_AXES];
-    planned_axis axes[ITERATED_MAX_AXES];
+    planned_axis axes[ITERATED_MAX_AXES + 1]; /* the first that is not planned ends them */
     program condition;
     int register_count;
     double *registers;
@@ -247,7 +247,8 @@ static const quadrature_node *rule_for(iteration *state, int number, double leng
 
 static bool run_axis(iteration *state, int number, double weight) {
     const iterated_task *task = state->task;
-    if (number >= task->axis_count)
+    /* Past the innermost axis there is none to cut. */
+    if (!state->axes[number].cuts)
         return task->sink(task->context, state->point, weight);
     size_t cut_count = cut_axis(state, number);
     const double *cuts = state->axes[number].cuts;
