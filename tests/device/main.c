@@ -44,7 +44,8 @@ static int run_failures(char *path) {
 }
 
 static int run_solves(char *path) {
-    const struct CMUnitTest tests[] = {TEST(optimisers_give_the_cpus_fields)};
+    const struct CMUnitTest tests[] = {TEST(optimisers_give_the_cpus_fields),
+                                       TEST(the_solver_leaves_adam_on_the_device)};
     return cmocka_run_group_tests_name(path, tests, NULL, NULL);
 }
 

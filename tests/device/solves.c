@@ -58,6 +58,46 @@ void optimisers_give_the_cpus_fields(void **state) {
     }
 }
 
+typedef struct watch {
+    const gpusim *simulator;
+    gpusim_counters first, last;
+    int64_t reports; /* from the first that follows a step */
+    uint64_t step;
+} watch;
+
+static bool read_counters(void *context, const solve_progress *progress) {
+    watch *seen = context;
+    if (progress->step == seen->step)
+        return true;
+    seen->step = progress->step;
+    seen->last = seen->simulator->counters();
+    if (seen->reports++ == 0)
+        seen->first = seen->last;
+    return true;
+}
+
+void the_solver_leaves_adam_on_the_device(void **state) {
+    const char *const overrides[] = {"training=[{optimizer: adam, steps: 2000, batch: 4}]",
+                                     "network={hidden: [3]}", "sampling={points: 16, boundary_points: 4}"};
+    const rig *bench = *state;
+    if (!bench->simulator)
+        skip();
+    problem *source = specimen_read(bench->path, 3, overrides);
+    watch seen = {.simulator = bench->simulator};
+    solve_options options = {.device = "cuda", .threads = 1, .progress = read_counters, .context = &seen};
+    model *trained = NULL;
+    solve_result result;
+    error err;
+    assert_ok(solve_run(source, &options, &trained, &result, &err), &err);
+    solve_result_free(&result);
+    model_free(trained);
+    problem_free(source);
+    assert_true(seen.reports > 2 && seen.last.graph_launches > seen.first.graph_launches);
+    assert_int_equal(seen.last.bytes_to_device, seen.first.bytes_to_device);
+    assert_int_equal(seen.last.allocations, seen.first.allocations);
+    assert_in_range(seen.last.synchronisations - seen.first.synchronisations, 1, seen.reports - 1);
+}
+
 static pinn_status solve_into(const char *path, const char *folder) {
     static const char *const overrides[] = {"training=[{optimizer: adam, steps: 2}]", "network={hidden: [2]}",
                                             "sampling={points: 4, boundary_points: 2}", NULL};
@@ -108,7 +148,6 @@ void each_failure_in_a_solve_keeps_the_earlier_model(void **state) {
         assert_int_equal(simulator->counters().live_allocations, before.live_allocations);
         assert_int_equal(simulator->counters().live_objects, before.live_objects);
     }
-    print_message("%d of %d failures came too late to be reported\n", (int)unreported, (int)calls);
-    assert_in_range(unreported, 0, 30);
+    assert_in_range(unreported, 0, calls / 8); /* the calls that tidy up, once the results are in */
     text_free(&earlier);
 }

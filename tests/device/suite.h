@@ -16,6 +16,7 @@ void each_failure_in_training_is_clean(void **state);
 
 /* For a few. */
 void optimisers_give_the_cpus_fields(void **state);
+void the_solver_leaves_adam_on_the_device(void **state);
 void each_failure_in_a_solve_keeps_the_earlier_model(void **state);
 
 /* Once; those that need a problem use the suite's own. */
