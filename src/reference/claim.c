@@ -67,6 +67,18 @@ static int urgency(const node_line *line, int c) {
            (reads == READS_LOWER || reads == READS_UPPER ? 0 : 2 * MAX_ORDER + 1);
 }
 
+/* A multiplier has no nodes at the corners, so a condition on it would say nothing new there. */
+static bool skips_corner(const node_line *line, const patch *nodes, const clause *given) {
+    const axis *other = nodes->lines[1 - line->a];
+    if (!other || other->period > 0 || (line->across > 0 && line->across < other->count - 1))
+        return false;
+    const scheme *plan = line->grid->plan;
+    for (int k = 0; k < plan->source->unknown_count; k++)
+        if (plan->roles[k].is_multiplier && clause_order(plan->source, given, k, -1) >= 0)
+            return true;
+    return false;
+}
+
 static void settle_line(node_line *line, int leader, bool *is_seen) {
     const scheme *plan = line->grid->plan;
     const patch *nodes = &line->grid->patches[leader];
@@ -79,7 +91,8 @@ static void settle_line(node_line *line, int leader, bool *is_seen) {
         bool belongs = plan->duties[c].kind == DUTY_CONDITION && !given->is_repeat &&
                        scheme_spans(plan, c) == (line->spans & ~only(plan->axes[line->a]));
         is_seen[c] = is_seen[c] || belongs;
-        line->is_waiting[c] = belongs && clause_applies(plan->source, given, point);
+        line->is_waiting[c] =
+            belongs && clause_applies(plan->source, given, point) && !skips_corner(line, nodes, given);
     }
     for (seat kind = 0; kind < SEAT_COUNT; kind++)
         for (int level = 0; level <= 4 * MAX_ORDER + 1; level++)

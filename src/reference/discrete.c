@@ -6,6 +6,10 @@
  * gap. There a coefficient such as 1/r is finite. */
 static const double END_SHIFT = 0.05;
 
+/* A gauge's constant is a source all over the box, so it moves the solution by more than it moves one row.
+ * Densities cut off in their tails move by up to half of this factor. */
+static const double GAUGE_REACH = 20;
+
 typedef struct assembly {
     discrete *system;
     mesh *grid;
@@ -86,6 +90,31 @@ static expr smoothing_equation(const scheme *plan, int k) {
     return sum == EXPR_ZERO ? problem_field(source, k) : sum;
 }
 
+/* Whether the rates of a condition can fix the higher parts of unknown k. Otherwise those follow as
+ * differences in time, which magnify rounding as the step shrinks. */
+static bool has_rates(const scheme *plan, int c, int k) {
+    for (int other = 0; other < plan->source->unknown_count; other++) {
+        int order = clause_order(plan->source, &plan->clauses[c], other, plan->march);
+        if (order > 0 || (order == 0 && plan->roles[other].part_count < plan->roles[k].part_count))
+            return false;
+    }
+    return true;
+}
+
+static pinn_status add_condition(assembly *work, int c, int k, error *err) {
+    const scheme *plan = work->plan;
+    const patch *nodes = &work->grid->patches[k];
+    int last = plan->roles[k].part_count - 1;
+    expr residual = plan->clauses[c].residual;
+    for (int order = last > 0 && has_rates(plan, c, k) ? 0 : last; order <= last; order++) {
+        TRY(add_block(work, nodes, work->settled.owners[k], c, residual, nodes->offset + order * nodes->size,
+                      -1, err));
+        if (order < last)
+            residual = expr_differentiate(plan->source->pool, residual, plan->march);
+    }
+    return PINN_OK;
+}
+
 static pinn_status add_unknown(assembly *work, int k, discrete_kind kind, error *err) {
     const scheme *plan = work->plan;
     const unknown_role *role = &plan->roles[k];
@@ -94,12 +123,12 @@ static pinn_status add_unknown(assembly *work, int k, discrete_kind kind, error 
     int last = nodes->offset + (role->part_count - 1) * nodes->size;
     for (int i = nodes->offset; i < last; i++)
         work->system->rows[i].index = i + nodes->size;
-    for (int c = 0; c < plan->clause_count; c++) {
-        bool is_own = c == role->equation;
-        expr residual =
-            is_own && kind == DISCRETE_START ? smoothing_equation(plan, k) : plan->clauses[c].residual;
-        TRY(add_block(work, nodes, owners, c, residual, last, is_own ? k : -1, err));
-    }
+    expr equation =
+        kind == DISCRETE_START ? smoothing_equation(plan, k) : plan->clauses[role->equation].residual;
+    TRY(add_block(work, nodes, owners, role->equation, equation, last, k, err));
+    for (int c = 0; c < plan->clause_count; c++)
+        if (plan->duties[c].kind == DUTY_CONDITION)
+            TRY(add_condition(work, c, k, err));
     for (int i = 0; i < role->part_count * nodes->size; i++)
         work->system->is_judged[nodes->offset + i] =
             plan->march < 0 || (owners[i % nodes->size] == role->equation && !role->is_multiplier);
@@ -288,7 +317,7 @@ static void check_gauge(const discrete *system, const discrete_block *equation, 
     collocation_evaluate(equation->rows, now, true);
     double mean = 0;
     for (int i = 0; i < equation->count; i++)
-        mean += collocation_sensitivity(equation->rows, i, sizes) / equation->count;
+        mean += collocation_sensitivity(equation->rows, i, sizes) / equation->count / GAUGE_REACH;
     note_misfit(worst, fabs(now->state[system->rows[equation->places[0]].constant]), mean, name);
 }
 

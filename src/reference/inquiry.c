@@ -81,7 +81,7 @@ double inquiry_difference(const inquiry *asked, int unknown_count, const double 
                 return INFINITY;
             /* An unknown that is zero but for rounding has no digits of its own to agree in. */
             bool is_rounding = size < 1e-10 * largest && gap > 0.1 * size;
-            worst = gap == 0 ? worst : fmax(worst, gap / (is_rounding ? largest : size));
+            worst = gap == 0 ? worst : fmax(worst, gap / (is_rounding ? largest : fmax(size, gap)));
         }
     }
     return worst;

@@ -103,12 +103,17 @@ static void choose_floors(march *run, const level *coarser) {
     const double *peaks = run->target->peaks;
     double largest = largest_of(count, coarser ? coarser->peaks : peaks);
     double negligible = run->target->settings.method == INTEGRATOR_IDA ? 0 : ROUNDING * largest;
-    for (int part = 0; part < count; part++) {
-        double expected = coarser ? coarser->peaks[part] : peaks[part];
-        if (expected <= negligible)
-            run->floors[part] = 0.01 * (largest > 0 ? largest : 1);
-        else if (peaks[part] <= 1e-15 * expected)
-            run->floors[part] = 0.01 * expected;
+    for (int k = 0; k < run->plan->source->unknown_count; k++) {
+        const unknown_role *role = &run->plan->roles[k];
+        for (int part = role->first_part; part < role->first_part + role->part_count; part++) {
+            /* An algebraic unknown's first value may be only the rounding of the others. */
+            double own = role->march_order > 0 ? peaks[part] : 0;
+            double expected = coarser ? coarser->peaks[part] : own;
+            if (expected <= negligible)
+                run->floors[part] = 0.01 * (largest > 0 ? largest : 1);
+            else if (own <= 1e-15 * expected)
+                run->floors[part] = 0.01 * expected;
+        }
     }
     for (int group = count; group < run->target->system.group_count; group++)
         run->scales[group] = 1;

@@ -100,7 +100,8 @@ static pinn_status prepare(newton *solver, const double *stages) {
 }
 
 static pinn_status diverged(const newton *solver) {
-    return no_reference(solver->err, "Newton's method does not converge; a guess for the unknowns may help");
+    return no_reference(solver->err, "Newton's method does not converge; there may be no solution, or many, "
+                                     "or a guess for the unknowns may help");
 }
 
 static pinn_status run_kinsol(newton *solver) {

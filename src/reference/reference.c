@@ -8,10 +8,10 @@
 #include "reference/level.h"
 
 static const double TARGET_ERROR = 1e-11; /* refinement stops here, ... */
-static const double GOOD_ERROR = 1e-8;    /* ... is in less of a hurry from here, ... */
-static const double USABLE_ERROR = 1e-4;  /* ... and has failed above this */
+static const double GOOD_ERROR = 1e-7;    /* ... is in less of a hurry from here, ... */
+static const double USABLE_ERROR = 1e-3;  /* ... and has failed above this */
 static const double LEAST_ERROR = 1e-13;  /* that is ever claimed */
-static const double MOST_WORK = 1.2e10, WORK_WHEN_GOOD = 2e9;
+static const double MOST_WORK = 1.1e10, WORK_WHEN_GOOD = 2e9;
 static const double FIRST_TOLERANCE = 1e-8, LEAST_TOLERANCE = 9e-15;
 enum { FIRST_STEPS = 32, MOST_STEPS = 1 << 14, MOST_FAILURES = 7 };
 
@@ -96,23 +96,23 @@ static void compare_levels(refinement *run, level *latest) {
     }
     double difference =
         inquiry_difference(&run->asked, run->plan.source->unknown_count, latest->values, run->best->values);
-    if (difference > run->differences[0] && difference < 100 * GOOD_ERROR &&
-        run->estimate < 100 * GOOD_ERROR && run->differences[0] < 0.02 * run->differences[1]) {
+    if (difference > fmax(run->differences[0], TARGET_ERROR) &&
+        fmax(difference, run->estimate) < 10 * GOOD_ERROR &&
+        run->differences[0] < 0.1 * run->differences[1]) {
         /* Fast convergence has turned round: rounding has the upper hand. */
         run->estimate = fmax(run->estimate, 1.5 * difference);
         run->is_settled = true;
         free_level(latest);
         return;
     }
-    bool is_misfit_lasting = latest->worst.size > 0.5 * run->best->worst.size;
+    bool is_misfit_lasting = latest->worst.size > fmin(1e6, 0.5 * run->best->worst.size);
     free_level(run->best);
     run->best = latest;
     memmove(run->differences + 1, run->differences, 2 * sizeof *run->differences);
     run->differences[0] = difference;
     run->estimate = estimate_error(run->differences);
-    run->is_settled =
-        isfinite(run->differences[1]) &&
-        (total_error(run) <= TARGET_ERROR || (is_misfit_lasting && run->estimate < 0.1 * latest->worst.size));
+    bool is_misfit_final = is_misfit_lasting && latest->worst.size > 10 * run->estimate;
+    run->is_settled = isfinite(run->differences[1]) && (total_error(run) <= TARGET_ERROR || is_misfit_final);
 }
 
 /* The tolerance always tightens, or two levels would share an error that their difference cannot show. */
@@ -153,6 +153,7 @@ static pinn_status refine(refinement *run, error *err) {
         double before = run->work.spent;
         bool is_explained = status != PINN_OK;
         error reason;
+        run->work.limit = run->estimate <= GOOD_ERROR ? before + WORK_WHEN_GOOD : MOST_WORK;
         status = try_level(run, &reason);
         /* Of several failures, running out of work says the least. */
         if (status != PINN_OK &&
@@ -180,7 +181,7 @@ static pinn_status judge(const refinement *run, pinn_status last, error *err) {
     const misfit *worst = &run->best->worst;
     if (worst->size > USABLE_ERROR && worst->size > run->estimate)
         return no_reference(err, "'%s' disagrees with the other statements, by %.1e of their scale",
-                            worst->name, worst->size);
+                            worst->name, fmin(worst->size, 1));
     if (!(total_error(run) <= USABLE_ERROR))
         return no_reference(
             err,
@@ -219,8 +220,7 @@ static pinn_status solve(refinement *run, problem *source, size_t point_count, c
 
 pinn_status reference_solve(problem *source, size_t point_count, const double *points, double *values,
                             reference_report *report, error *err) {
-    refinement run = {
-        .work = {.limit = MOST_WORK}, .differences = {INFINITY, INFINITY, INFINITY}, .estimate = INFINITY};
+    refinement run = {.differences = {INFINITY, INFINITY, INFINITY}, .estimate = INFINITY};
     error reason = {""};
     pinn_status status = solve(&run, source, point_count, points, &reason);
     if (status == PINN_OK) {

@@ -4,6 +4,8 @@
 
 #include "reference/level.h"
 
+static const double PUSH = 1e-4; /* relative */
+
 typedef enum start_kind {
     START_COARSER,
     START_GUESS,
@@ -104,6 +106,46 @@ static pinn_status try_starts(search *work, error *err) {
     return status;
 }
 
+/* With a condition too few, Newton's method may stop at the first solution that it meets, and the same one on
+ * every level. A solution that stands alone is found again after a push. */
+static pinn_status check_isolated(search *work, error *err) {
+    const level *target = work->target;
+    const problem *source = target->grid.plan->source;
+    double largest = 0;
+    for (int k = 0; k < source->unknown_count; k++)
+        largest = fmax(largest, target->peaks[k]);
+    memcpy(work->trial, target->state, target->system.size * sizeof *work->trial);
+    for (int k = 0; k < source->unknown_count; k++) {
+        const patch *nodes = &target->grid.patches[k];
+        for (int node = 0; node < nodes->size; node++) {
+            double point[MAX_VARIABLES] = {0};
+            mesh_node(&target->grid, nodes, node, point);
+            double push = largest > 0 ? PUSH * fmax(target->peaks[k], 1e-6 * largest) : PUSH;
+            for (int v = 0; v < source->variable_count; v++) {
+                const variable *range = &source->variables[v];
+                push *= 1 + 0.3 * sin(1 + 2 * M_PI * (point[v] - range->lower) / variable_length(range));
+            }
+            work->offset[nodes->offset + node] = push;
+            work->trial[nodes->offset + node] += push;
+        }
+    }
+    TRY(newton_solve(work->solver, &(newton_task){.start = NEWTON_NEAR}, work->trial));
+    for (int i = 0; i < target->grid.size; i++)
+        if (fabs(work->trial[i] - target->state[i]) > 0.01 * work->offset[i])
+            return no_reference(err, "the conditions do not fix one solution");
+    return PINN_OK;
+}
+
+static pinn_status find_solution(search *work, error *err) {
+    level *target = work->target;
+    TRY(try_starts(work, err));
+    const int *groups = target->system.groups;
+    for (int i = 0; i < target->grid.size; i++)
+        target->peaks[groups[i]] = fmax(target->peaks[groups[i]], fabs(target->state[i]));
+    discrete_check(&target->system, &(moment){.state = target->state}, target->peaks, &target->worst);
+    return work->coarser || target->worst.size > 1 ? PINN_OK : check_isolated(work, err);
+}
+
 pinn_status level_solve_steady(level *target, const level *coarser, const inquiry *asked, error *err) {
     const discrete *system = &target->system;
     search work = {.target = target,
@@ -116,13 +158,9 @@ pinn_status level_solve_steady(level *target, const level *coarser, const inquir
         return error_no_memory(err);
     pinn_status status = newton_create(system, 1, target->context, &work.solver, err);
     if (status == PINN_OK)
-        status = try_starts(&work, err);
+        status = find_solution(&work, err);
     newton_free(work.solver);
     TRY(status);
-
-    for (int i = 0; i < target->grid.size; i++)
-        target->peaks[system->groups[i]] = fmax(target->peaks[system->groups[i]], fabs(target->state[i]));
-    discrete_check(system, &(moment){.state = target->state}, target->peaks, &target->worst);
     for (size_t point = 0; point < asked->count; point++)
         level_answer(target, asked, point, target->state);
     return PINN_OK;
