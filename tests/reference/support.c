@@ -36,7 +36,8 @@ double *sample_points(const problem *source) {
     return points;
 }
 
-double worst_difference(const problem *source, size_t count, const double *values, const double *truth) {
+static double worst_difference(const problem *source, size_t count, const double *values,
+                               const double *truth) {
     size_t width = source->unknown_count;
     double worst = 0;
     for (size_t k = 0; k < width; k++) {

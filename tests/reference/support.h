@@ -13,7 +13,6 @@ problem *read_path(const char *path);
 double *sample_points(const problem *source);
 
 /* Relative L2, for the worst unknown, of values[point][unknown]. */
-double worst_difference(const problem *source, size_t count, const double *values, const double *truth);
 double error_against_exact(problem *source, size_t count, const double *points, const double *values);
 
 #endif

@@ -1,8 +1,6 @@
-/* test_reference_closed_forms FOLDER LIMIT: every problem in the folder comes within LIMIT of its closed
- * form, and within the error that the reference claims. */
+/* Every problem in smooth/, or with an argument in hard/, is within the error that the reference claims of
+ * its closed form, and that claim is small. */
 #include <glob.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "support.h"
@@ -20,19 +18,20 @@ static void matches_its_closed_form(void **state) {
     double measured = error_against_exact(source, SAMPLE_COUNT, points, values);
     print_message("error %.1e, claimed %.1e; %s\n", measured, report.error, report.solver);
     assert_below(report.error, limit);
-    assert_below(measured, report.error + 1e-14); /* the closed form rounds too */
+    assert_below(measured, report.error);
     memory_free(values);
     memory_free(points);
     problem_free(source);
 }
 
 int main(int argc, char **argv) {
-    char pattern[4096];
+    (void)argv;
+    const char *pattern = argc > 1 ? PINN_SOURCE_DIR "/tests/reference/hard/*.yaml"
+                                   : PINN_SOURCE_DIR "/tests/reference/smooth/*.yaml";
+    limit = argc > 1 ? 1e-6 : 1e-8;
     glob_t found;
-    if (argc != 3 || snprintf(pattern, sizeof pattern, "%s/*.yaml", argv[1]) < 0 ||
-        glob(pattern, 0, NULL, &found) != 0)
+    if (glob(pattern, 0, NULL, &found) != 0)
         return 1;
-    limit = strtod(argv[2], NULL);
     struct CMUnitTest *tests = memory_allocate(found.gl_pathc, sizeof *tests);
     for (size_t i = 0; i < found.gl_pathc; i++)
         tests[i] = (struct CMUnitTest){.name = strrchr(found.gl_pathv[i], '/') + 1,
