@@ -64,6 +64,9 @@ static void test_moving_limits_and_kernels(void **state) {
           {"integral(s/sqrt(x - s), s in [0, x])", "4/3*x^1.5"},
           {"integral((x - s)^(-0.75), s in [0, x])", "4*x^0.25"},
           {"integral(log(abs(x - s)), s in [0, 2])", "x*log(x) + (2 - x)*log(2 - x) - 2"},
+          {"integral(if(s < 1.2, 1, 3)/sqrt(x - s), s in [0, x])", "2*sqrt(x)"},
+          {"integral(if(s < 0.4, 1, 3)/sqrt(x - s), s in [0, x])", "2*sqrt(x) + 4*sqrt(x - 0.4)"},
+          {"integral(if(s < 0.4, 1, 3)/sqrt(s - x), s in [x, 2])", "6*sqrt(2 - x)"},
           {"integral(min(x, s), s in [0, 2])", "2*x - x^2/2"},
           {"integral(if(abs(x - s) < 0.1, s^2, 0), s in [0, 2])", "0.2*x^2 + 0.002/3"},
           {"d(integral(sin(x*s), s in [x, x^2]), x)", "d((cos(x^2) - cos(x^3))/x, x)"},
@@ -71,6 +74,9 @@ static void test_moving_limits_and_kernels(void **state) {
     CHECK("domain: {x: [-1, 1], y: [-1, 1], t: [0, 1]}", ((const double[]){0, 0, 0.6}), 1e-11,
           {"integral(if(x^2 + y^2 < t^2, 1, 0) on region)", "pi*t^2"},
           {"integral(if(x < t, exp(y), 0) on region)", "2*sinh(1)*(1 + t)"});
+    /* The first part is empty for nearly every x. The second is close to singular, and gets fewer digits. */
+    CHECK("domain: {x: [0, 2]}", (const double[]){0.01}, 1e-6,
+          {"integral(if(s < 0.05, 1, 3)/sqrt(s - x), s in [x, 2])", "6*sqrt(2 - x) - 4*sqrt(0.05 - x)"});
     CHECK("domain: {x: [0, 2]}", (const double[]){0}, 1e-11,
           {"1 + integral(1/sqrt(x - s), s in [0, x])", "1"});
 }

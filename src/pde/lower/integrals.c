@@ -114,6 +114,41 @@ static void fill_axis(lowering *work, axis_rule rule, layer *made) {
     made->nodes = (term_table){(size_t)rule.count, 3, values};
 }
 
+enum { MOST_DISTANCES = 33 };
+
+/* A substitution: first of the bound variable, then of its distances to places where a kernel may be
+ * singular. */
+typedef struct distances {
+    int count;
+    expr from[MOST_DISTANCES], to[MOST_DISTANCES];
+} distances;
+
+/* `offset` is the bound variable less the limit. */
+static void add_distances(expr_pool *pool, distances *known, expr place, expr limit, expr offset) {
+    expr s = known->from[0], beyond = expr_subtract(pool, s, place);
+    for (int i = 0; i < known->count; i++)
+        if (known->from[i] == beyond)
+            return;
+    if (known->count + 2 > MOST_DISTANCES)
+        return;
+    expr distance = expr_add(pool, expr_subtract(pool, limit, place), offset);
+    known->from[known->count] = beyond;
+    known->to[known->count++] = distance;
+    known->from[known->count] = expr_subtract(pool, place, s);
+    known->to[known->count++] = expr_scale(pool, -1, distance);
+}
+
+/* A cut turns a limit t into min(t, cut), which is still t at some points. */
+static void add_distances_to_operands(expr_pool *pool, distances *known, expr place, expr limit,
+                                      expr offset) {
+    const expr_node *node = expr_get(pool, place);
+    for (int i = 0; (node->op == OP_MIN || node->op == OP_MAX) && i < 2 && known->count < MOST_DISTANCES;
+         i++) {
+        add_distances(pool, known, node->operands[i], limit, offset);
+        add_distances_to_operands(pool, known, node->operands[i], limit, offset);
+    }
+}
+
 /* The distance to a limit comes straight from the node, since a singular kernel would magnify its rounding.
  */
 static expr open_range(flattening *state, const expr *operands, const layer *outer, layer *made) {
@@ -127,18 +162,23 @@ static expr open_range(flattening *state, const expr *operands, const layer *out
     if (!start_layer(work, outer, has_rule ? 2 : 1, variables, made))
         return EXPR_ZERO;
     expr behind = expr_multiply(pool, width, variables[0]), ahead = expr_multiply(pool, width, variables[1]);
-    const expr from[] = {s, expr_subtract(pool, s, lower), expr_subtract(pool, upper, s),
-                         expr_subtract(pool, lower, s), expr_subtract(pool, s, upper)};
-    const expr to[] = {expr_add(pool, lower, behind), behind, ahead, expr_scale(pool, -1, behind),
-                       expr_scale(pool, -1, ahead)};
-    expr plain = expr_multiply(pool, width, expr_substitute(pool, operands[0], 1, from, to));
+    distances known = {.count = 1, .from = {s}, .to = {expr_add(pool, lower, behind)}};
+    add_distances(pool, &known, lower, lower, behind);
+    add_distances(pool, &known, upper, upper, expr_scale(pool, -1, ahead));
+    add_distances_to_operands(pool, &known, lower, lower, behind);
+    add_distances_to_operands(pool, &known, upper, upper, expr_scale(pool, -1, ahead));
+    expr plain = expr_multiply(pool, width, expr_substitute(pool, operands[0], 1, known.from, known.to));
     if (!has_rule)
         return plain;
     expr careful =
-        expr_multiply(pool, width, expr_substitute(pool, operands[0], sizeof from / sizeof *from, from, to));
+        expr_multiply(pool, width, expr_substitute(pool, operands[0], known.count, known.from, known.to));
+    careful = expr_if(pool, width, careful, EXPR_ZERO); /* a part between cuts may be empty */
     axis_rule rule = rule_choose(work, &made->columns, careful, state->budget);
     fill_axis(work, rule, made);
-    return rule.kind == QUADRATURE_GAUSS ? plain : expr_if(pool, width, careful, EXPR_ZERO);
+    if (rule.kind != QUADRATURE_GAUSS)
+        return careful;
+    /* A learned limit needs its derivative even where the range is empty. */
+    return expr_uses(pool, width, OP_SCALAR) ? plain : expr_if(pool, width, plain, EXPR_ZERO);
 }
 
 static expr open_set(flattening *state, const expr_node *node, const layer *outer, layer *made) {

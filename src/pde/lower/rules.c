@@ -11,6 +11,7 @@ enum {
     SOBOL_NODES = 1 << 14,
     SOBOL_NODES_PER_POINT = 1 << 10,
     TRIAL_POINTS = 3,
+    MOST_TRIAL_MOVES = 256,
     LARGEST_TRIED_DIMENSION = 3
 };
 
@@ -104,6 +105,7 @@ typedef struct trial {
     program code;
     double *point, *registers;
     quadrature_node *nodes;
+    int moves[TRIAL_POINTS]; /* how often each point has been moved on */
 } trial;
 
 typedef struct trial_sums {
@@ -132,8 +134,9 @@ static void try_node(const trial *test, int own_count, const double *own, double
     for (int t = 0; t < TRIAL_POINTS; t++) {
         for (int i = 0; i < outer_count; i++) {
             interval range = test->columns->ranges[i];
-            double place =
-                range.lower + (range.upper - range.lower) * arbitrary_fraction(t + TRIAL_POINTS * i);
+            double fraction =
+                fmod(arbitrary_fraction(t + TRIAL_POINTS * i) + test->moves[t] * cbrt(i + 0.3), 1);
+            double place = range.lower + (range.upper - range.lower) * fraction;
             test->point[i] = isfinite(place) ? place : 1;
         }
         double value;
@@ -149,6 +152,16 @@ static trial_sums try_rule(const trial *test, quadrature_kind kind, int count) {
     for (const quadrature_node *node = test->nodes; node < test->nodes + count; node++)
         try_node(test, 2, (const double[]){node->position, node->remainder}, node->weight, &sums);
     return sums;
+}
+
+/* A part between cuts may be empty at most points, and those say nothing about its rule. */
+static void move_to_nonzero(trial *test) {
+    for (int attempt = 0; attempt < MOST_TRIAL_MOVES; attempt++) {
+        trial_sums sums = {{0}, {0}};
+        try_node(test, 2, (const double[]){M_LN2, 1 - M_LN2}, 1, &sums);
+        for (int t = 0; t < TRIAL_POINTS; t++)
+            test->moves[t] += sums.sizes[t] == 0;
+    }
 }
 
 static trial_sums try_table(const trial *test, const term_table *nodes) {
@@ -211,6 +224,7 @@ axis_rule rule_choose(lowering *work, const column_list *columns, expr summand, 
     trial test;
     if (budget.fewest == budget.most || !start_trial(work, columns, summand, &test))
         return plain;
+    move_to_nonzero(&test);
     crossing reach = {work, columns, 0};
     expr_walk(work->pool, 1, &summand, measure_crossing, &reach);
     int refinement = refinement_of(work);
