@@ -3,7 +3,8 @@
 
 #include "backend/cuda/kernels/arguments.h"
 
-#define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads) void
+/* Unless it is told that two blocks at a time will do, ptxas spills a few registers to fit more. */
+#define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads, 2) void
 
 PORTABLE uint64_t thread_number() {
     return (uint64_t)blockIdx.x * blockDim.x + threadIdx.x;
