@@ -33,13 +33,16 @@ install_privately() {
         [[ ! -e $package ]] || dpkg-deb -x "$package" "$tree"
     done
     # Links that would have led to files of the system, or of the tree had it been installed.
-    while IFS= read -r -d '' link; do
+    find "$tree" -xtype l -print0 | while IFS= read -r -d '' link; do
         local target
         target=$(realpath -ms "$(dirname "$link")/$(readlink "$link")")
         [[ $(readlink "$link") != /* ]] || target=$tree$(readlink "$link")
         [[ -e $target || -L $target ]] || target=${target#"$tree"}
         ln -sfn "$target" "$link"
-    done < <(find "$tree" -xtype l -print0)
+    done
+    # The C library's linker scripts name its archives by their installed paths.
+    find "$tree" -type f \( -name libc.so -o -name libm.so \) \
+        -exec sed -i -E "s# (/usr/lib/[^ ]*[.]a) # \"$tree\1\" #g" {} +
     for package in "$@"; do
         touch "$private_packages/have/$package"
     done
