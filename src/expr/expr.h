@@ -41,6 +41,8 @@ expr_pool *expr_pool_create(void);    /* NULL without memory */
 void expr_pool_free(expr_pool *pool); /* takes NULL */
 /* An input error past the limit on size or depth, a machine error without memory. */
 pinn_status expr_pool_status(const expr_pool *pool, error *err);
+/* How many nodes it holds. */
+int expr_pool_size(const expr_pool *pool);
 /* The node stays where it is for the life of the pool. */
 const expr_node *expr_get(const expr_pool *pool, expr e);
 

@@ -170,6 +170,10 @@ pinn_status expr_pool_status(const expr_pool *pool, error *err) {
     return PINN_OK;
 }
 
+int expr_pool_size(const expr_pool *pool) {
+    return pool->count;
+}
+
 void pool_out_of_memory(expr_pool *pool) {
     fail(pool, POOL_NO_MEMORY);
 }

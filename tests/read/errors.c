@@ -14,6 +14,7 @@ static void yaml_errors(void **state) {
         {SOLVED "network: {hidden:8}\n", "5:11", "colon"},
         {SOLVED "conditions: [u(0) = 0, max(u, 1) = 0]\n", "5:29", "comma"},
         {SOLVED "define: {k: if(x < 1, 2, 2)}\n", "5:21", "comma"},
+        {PLATE "define: {f: div([u, u])}\n", "5:17", "quotes"},
         {PLATE "conditions:\n  - {equation: u = 0 at x = 0, y = 0}\n", "6:30", "comma"},
         {PLATE "conditions: [u = 0 at x = 0, y = 0]\n", "5:30", "comma"},
         {SOLVED "conditions: [u(0) = 0\nseed: 1\n", "5:13", "close the bracket"},

@@ -71,10 +71,7 @@ static void large_real_files_pass(void **state) {
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
         text yaml = repeated(cases[i].start, cases[i].unit, cases[i].count, cases[i].end);
-        problem_source source = source_of(text_string(&yaml));
-        problem *read = NULL;
-        error err;
-        assert_ok(check_source(&source, &read, &err), &err);
+        problem *read = check_yaml(text_string(&yaml));
         assert_int_equal(read->warning_count, 0);
         problem_free(read);
         text_free(&yaml);

@@ -110,11 +110,8 @@ static void warnings(void **state) {
         {POISSON "  - u = 0 on boundary\n" HOLE, "7", "no part of the region"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {
-        problem_source source = source_of(cases[i].yaml);
-        problem *read = NULL;
-        error err;
+        problem *read = check_yaml(cases[i].yaml);
         char start[64];
-        assert_ok(check_source(&source, &read, &err), &err);
         if (read->warning_count != 1)
             fail_msg("%d warnings for:\n%s", read->warning_count, cases[i].yaml);
         snprintf(start, sizeof start, "p.yaml:%s:", cases[i].place);

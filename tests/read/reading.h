@@ -38,6 +38,13 @@ static inline problem *read_source(problem_source source) {
     return read;
 }
 
+static inline problem *check_yaml(const char *yaml) {
+    problem *read = read_source(source_of(yaml));
+    error err;
+    assert_ok(problem_find_mistakes(read, &err), &err);
+    return read;
+}
+
 static inline problem *read_yaml(const char *yaml) {
     return read_source(source_of(yaml));
 }

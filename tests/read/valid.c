@@ -148,6 +148,20 @@ static void the_gallery_is_silent(void **state) {
     globfree(&found);
 }
 
+static void the_examples_in_the_manual_are_silent(void **state) {
+    (void)state;
+    text page = {0};
+    error err;
+    assert_ok(file_read_text(PINN_SOURCE_DIR "/docs/problem-file.md", 1 << 20, &page, &err), &err);
+    int count = 0;
+    for (const char *at = text_string(&page); (at = strstr(at, "```yaml\n")); count++) {
+        at += strlen("```yaml\n");
+        assert_silent((problem_source){.file = {"p.yaml", at, strcspn(at, "`")}});
+    }
+    assert_true(count > 0);
+    text_free(&page);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(conditions_in_time_take_many_forms),
@@ -157,6 +171,7 @@ int main(void) {
         cmocka_unit_test(corners_and_exact_solutions_agree),
         cmocka_unit_test(measurements_stand_in_for_conditions),
         cmocka_unit_test(the_gallery_is_silent),
+        cmocka_unit_test(the_examples_in_the_manual_are_silent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

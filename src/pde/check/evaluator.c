@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_WORK = 8000000, COARSE_NODE_COUNT = 8 };
+enum { MOST_WORK = 4000000, COARSE_NODE_COUNT = 8 };
 
 static const double ROUNDING = 1e-13;
 

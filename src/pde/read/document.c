@@ -118,8 +118,13 @@ static void check_for_cut(loader *l, const node *collection, const node *item) {
     if (collection->is_flow && open_parentheses(item->text) > 0 && l->event.type == YAML_SCALAR_EVENT &&
         l->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
         const char *after = message_locate(l->file, place_of(l, l->event.end_mark));
-        if (after[strspn(after, " ")] == ',')
+        after += strspn(after, " ");
+        if (*after == ',')
             refuse_cut(l, item);
+        else if (*after == '[')
+            reader_fail_within(l->r, item, strlen(item->text),
+                               "YAML cuts the expression apart at this bracket and its commas; put the "
+                               "expression in quotes, or on its own line");
         else
             reader_fail_within(l->r, item, (size_t)(strchr(item->text, '(') - item->text),
                                "a parenthesis is left open; add the ), or put the expression in quotes");

@@ -9,7 +9,8 @@ enum {
     LIMIT_EXPANDED_BYTES = 4 << 20,
     LIMIT_SYNTAX_DEPTH = 200,
     LIMIT_DEFINITION_DEPTH = 1000,
-    LIMIT_WORK = 4000000, /* nodes translated or searched in one file */
+    LIMIT_OPERATIONS = 120000, /* distinct nodes made in one reading */
+    LIMIT_WORK = 3000000,      /* nodes translated or searched in one reading */
     LIMIT_VARIABLES = 1024,
     LIMIT_UNKNOWNS = 256,
     LIMIT_LEARNED = 1024,

@@ -73,12 +73,13 @@ static node *changed(override *o, const node *old, const char *path);
 /* Changes what the rest of the path names under `key`. */
 static void change_item(override *o, node *container, const node *key, const char *rest) {
     int i = position_in(o, container, key);
-    node *item = changed(o, i >= 0 ? container->items[i] : NULL, rest);
+    node **slot = i >= 0 && container->items ? &container->items[i] : NULL;
+    node *item = changed(o, slot ? *slot : NULL, rest);
     if (!item)
         return;
     item->key = container->kind == NODE_MAP ? key : NULL;
-    if (i >= 0)
-        container->items[i] = item;
+    if (slot)
+        *slot = item;
     else
         ARRAY_APPEND(&o->r->scratch, container->items, container->count, &item);
 }

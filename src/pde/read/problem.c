@@ -11,7 +11,11 @@ static const char *const top_keys[] = {
     "network", "sampling",    "training", "tolerance", "precision",  "seed",     NULL};
 
 static reader open_reader(problem *target, error *err) {
-    return (reader){.target = target, .pool = target->pool, .names = target->scope, .err = err};
+    return (reader){.target = target,
+                    .pool = target->pool,
+                    .names = target->scope,
+                    .err = err,
+                    .first_node = expr_pool_size(target->pool)};
 }
 
 static pinn_status close_reader(reader *r, const node *at) {

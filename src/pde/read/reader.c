@@ -60,6 +60,9 @@ bool reader_fail_in(reader *r, const source_file *file, source_place place, cons
 bool reader_spend(reader *r, const node *at, size_t work) {
     error cause;
     r->work += work;
+    if (expr_pool_size(r->pool) - r->first_node > LIMIT_OPERATIONS)
+        reader_fail(r, at, "the expressions expand beyond the limit of %d operations; simplify them",
+                    LIMIT_OPERATIONS);
     if (r->work > LIMIT_WORK || expr_pool_status(r->pool, &cause) != PINN_OK)
         reader_fail(r, at, "the expressions expand beyond the limit of %d steps; simplify them", LIMIT_WORK);
     return reader_ok(r);

@@ -17,6 +17,7 @@ struct reader {
     error *err;
     pinn_status status;
     size_t work;
+    int first_node; /* the size of the pool at the start */
     int depth;
 
     /* The arrays of the problem, while they may still be written. */

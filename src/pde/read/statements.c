@@ -172,6 +172,8 @@ static void settle_boundary(reader *r, draft *d) {
 }
 
 static value substituted(reader *r, const draft *d, value v) {
+    if (d->at.count > 0)
+        reader_spend(r, d->written, inspect_usage(r->target, v.count, v.items).size);
     return value_substitute(r, v, d->at.count, d->at.from, d->at.to);
 }
 
