@@ -105,6 +105,7 @@ static void statement_errors(void **state) {
         {ROD "  - u(2, t) = 0\n", "4:7", "outside the domain"},
         {ROD "  - u = 0 at t = -1\n", "4:18", "outside the domain"},
         {ROD "  - u = 0 at x = 0, x = 1\n", "4:21", "two values"},
+        {ROD "  - u = 0 at x = 1 - x\n", "4:11", "both sides"},
         {ROD "  - u = 0 at boundary\n", "4:22", "`on boundary`"},
         {ROD "  - u = 0 on boundry\n", "4:14", "did you mean `boundary`?"},
         {ROD "  - u = 0 on boundary where x = 0\n", "4:31", "`at x = 0`"},

@@ -85,6 +85,7 @@ static void derivatives_reach_the_unknowns(void **state) {
         {"u_t(0, th, t/2)", "u_t(0, th, 0.5*t)"},
         {"d(m(t/2), t)", "0.5*m_t(0.5*t)"},
         {"flux(1, th, t)", "-3*u_x(1, th, t)"},
+        {"u at x = m, t = 1", "u(m(1), th, 1)"},
         {"flux_t", "-3*u_xt"},
         {"u^3/(x + t)**2", "u^3/(x + t)^2"},
         {"u_x at x = 1, t = 0", "u_x(1, th, 0)"},

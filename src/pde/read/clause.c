@@ -19,6 +19,22 @@ static void add_assignment(reader *r, substitution *made, const syntax *assignme
     }
 }
 
+/* In `at x = s(t), t = 1`, the value of x is taken at t = 1. */
+static void spread_constants(reader *r, substitution *made) {
+    for (int i = 0; i < made->count; i++) {
+        if (!expr_is_constant(r->pool, made->to[i], NULL))
+            continue;
+        for (int k = 0; k < made->count; k++) {
+            if (expr_is_constant(r->pool, made->to[k], NULL) ||
+                !reader_spend(r, made->written->origin, inspect_usage(r->target, 1, &made->to[k]).size))
+                continue;
+            expr coordinate = expr_substitute(r->pool, made->to[k], 1, &made->from[i], &made->to[i]);
+            made->to[k] =
+                call_check_coordinate(r, expr_get(r->pool, made->from[k])->index, coordinate, made->written);
+        }
+    }
+}
+
 static void add_normal(reader *r, substitution *made) {
     const problem *target = r->target;
     int face_count = 0, axis = 0, side = 0;
@@ -51,6 +67,7 @@ substitution clause_at(reader *r, const syntax *assignments, bool sets_normal) {
         add_assignment(r, &made, assignments->parts[i]);
     if (!reader_ok(r))
         return (substitution){0};
+    spread_constants(r, &made);
     usage used = value_usage(r, (value){made.count, made.to}, assignments->origin);
     for (int i = 0; i < made.count; i++) {
         int index = expr_get(r->pool, made.from[i])->index;
