@@ -78,7 +78,11 @@ make_packages() {
 
 route_deb() {
     make_packages
-    [[ $(dpkg-deb --field packages/*.deb Depends) == *libyaml* ]] || fail "the .deb names no dependencies"
+    local needed depends
+    depends=$(dpkg-deb --field packages/*.deb Depends)
+    for needed in libyaml libopenblas; do
+        [[ $depends == *$needed* ]] || fail "the .deb does not depend on $needed"
+    done
     dpkg-deb --extract packages/*.deb debian
     check_command debian/usr/bin/pinn
     mkdir tarball
