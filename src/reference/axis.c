@@ -1,6 +1,7 @@
 #include "reference/axis.h"
 
 #include <math.h>
+#include <string.h>
 
 double chebyshev_share(int i, int count) {
     return pow(sin(M_PI_2 * i / (count - 1)), 2);
@@ -97,12 +98,12 @@ void axis_stencil(axis *line, double x, int order, int width, stencil *found) {
     open_window(line, start, width, nodes, unit);
 
     double before[AXIS_MAX_WIDTH][MAX_ORDER + 1];
+    memset(before, 0, width * sizeof *before);
+    before[0][0] = 1;
     double after[MAX_ORDER + 1] = {1};
     double factor = 1;
-    for (int m = 0; m <= order; m++) {
-        before[0][m] = m == 0;
-        factor *= m == 0 ? 1 : m / unit;
-    }
+    for (int m = 1; m <= order; m++)
+        factor *= m / unit;
     for (int j = 1; j < width; j++)
         multiply_series(before[j - 1], (x - nodes[j - 1]) / unit, order, before[j]);
 

@@ -22,7 +22,12 @@ static bool fits(const node_line *line, int c, int k, int side, seat kind) {
     const clause *given = &plan->clauses[c];
     if (role->spans != line->spans || role->is_multiplier)
         return false;
-    bool is_expected = line->used[k][side] < role->share[line->a][side];
+    /* With no rate to hold it up, an equation must give up as many rows as its order, and no more. */
+    const int *share = role->share[line->a];
+    if (plan->march < 0 &&
+        line->used[k][SIDE_LOWER] + line->used[k][SIDE_UPPER] == share[SIDE_LOWER] + share[SIDE_UPPER])
+        return false;
+    bool is_expected = line->used[k][side] < share[side];
     bool is_read = clause_order(plan->source, given, k, -1) >= 0;
     unsigned reads = given->reads[plan->axes[line->a]];
     bool is_here = !(reads & READS_ELSEWHERE) && (reads & (side == SIDE_LOWER ? READS_LOWER : READS_UPPER));
@@ -110,6 +115,34 @@ static bool leads_its_group(const scheme *plan, int k) {
     return !plan->roles[k].is_multiplier;
 }
 
+static bool has_only_derivatives(const scheme *plan, int k) {
+    const clause *equation = &plan->clauses[plan->roles[k].equation];
+    for (int f = 0; f < equation->field_count; f++)
+        if (equation->fields[f] ==
+            problem_field(plan->source, expr_get(plan->source->pool, equation->fields[f])->index))
+            return false;
+    return true;
+}
+
+/* The unknown whose equation is to take the constant, or -1. A conservation law is best: in the definition of
+ * a flux, the flux would absorb it. */
+static int gauge_host(const scheme *plan, const claims *settled, const clause *given) {
+    int host = -1;
+    for (int k = plan->source->unknown_count - 1; k >= 0; k--)
+        if (settled->gauges[k] < 0 && plan->roles[k].spans != 0 && plan->roles[k].march_order == 0 &&
+            clause_order(plan->source, given, k, -1) >= 0)
+            host = k;
+    if (host < 0 || has_only_derivatives(plan, host))
+        return host;
+    const clause *own = &plan->clauses[plan->roles[host].equation];
+    for (int k = 0; k < plan->source->unknown_count; k++)
+        if (settled->gauges[k] < 0 && plan->roles[k].spans == plan->roles[host].spans &&
+            plan->roles[k].march_order == 0 && clause_order(plan->source, own, k, -1) == 0 &&
+            has_only_derivatives(plan, k))
+            return k;
+    return host;
+}
+
 /* The best gauge reads the inside of the box, as an integral does: a condition on a face is more likely to
  * follow from the others. */
 static void choose_gauges(const scheme *plan, claims *settled) {
@@ -119,12 +152,10 @@ static void choose_gauges(const scheme *plan, claims *settled) {
             if (!settled->is_surplus[c] || plan->duties[c].kind != DUTY_CONDITION || given->is_repeat ||
                 scheme_spans(plan, c) != 0 || (pass == 0 && !(given->reads[plan->axes[0]] & READS_ELSEWHERE)))
                 continue;
-            for (int k = 0; k < plan->source->unknown_count && settled->is_surplus[c]; k++) {
-                if (settled->gauges[k] < 0 && plan->roles[k].spans != 0 && plan->roles[k].march_order == 0 &&
-                    clause_order(plan->source, given, k, -1) >= 0) {
-                    settled->gauges[k] = c;
-                    settled->is_surplus[c] = false;
-                }
+            int host = gauge_host(plan, settled, given);
+            if (host >= 0) {
+                settled->gauges[host] = c;
+                settled->is_surplus[c] = false;
             }
         }
     }

@@ -46,7 +46,7 @@ static expr replace_field(void *context, expr_pool *pool, expr e) {
     return expr_get(pool, e)->op == OP_FIELD ? *(const expr *)context : e;
 }
 
-static expr with_fields(expr_pool *pool, expr e, double value) {
+expr fields_replaced(expr_pool *pool, expr e, double value) {
     expr constant = expr_constant(pool, value);
     return expr_rewrite(pool, e, replace_field, &constant);
 }
@@ -58,7 +58,7 @@ static expr with_variable(expr_pool *pool, expr e, int v, double value) {
 }
 
 double sample_expression(problem *source, expr e, const double *point, double field_value) {
-    e = with_fields(source->pool, e, field_value);
+    e = fields_replaced(source->pool, e, field_value);
     for (int v = 0; v < source->variable_count; v++)
         e = with_variable(source->pool, e, v, point[v]);
     double value = 0;
@@ -225,9 +225,12 @@ static pinn_status split_statement(collection *list, const statement *given, err
     }
     if (given->set.boundary == SET_INTERIOR)
         return add_statement(list, given, -1, SIDE_LOWER, err);
-    for (int i = 0; i < source->space_count; i++)
-        for (int side = 0; side < SIDE_COUNT && !source->variables[source->space[i]].is_periodic; side++)
-            TRY(add_statement(list, given, source->space[i], side, err));
+    for (int i = 0; i < source->space_count; i++) {
+        int v = source->space[i];
+        bool has_faces = !source->variables[v].is_periodic && isnan(given->set.pinned[v]);
+        for (int side = 0; side < SIDE_COUNT && has_faces; side++)
+            TRY(add_statement(list, given, v, side, err));
+    }
     return PINN_OK;
 }
 
@@ -249,7 +252,7 @@ static pinn_status add_built_in(collection *list, int k, int v, int side, error 
         if (!(network_influence(source, form, at_end) < 1e-12 * network_influence(source, form, inside)))
             break;
         expr residual = expr_subtract(source->pool, unknown_derivative(source, k, v, order),
-                                      with_fields(source->pool, form, 0));
+                                      fields_replaced(source->pool, form, 0));
         clause draft = {.name = arena_format(list->owner, "the ansatz of %s", source->unknowns[k].name),
                         .residual = with_variable(source->pool, residual, v, at_end[v]),
                         .where = EXPR_ONE};

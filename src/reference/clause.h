@@ -56,6 +56,9 @@ expr unknown_derivative(problem *source, int k, int v, int order);
 /* The nodes of `e` that are fields, and integrals too if asked. NULL without memory. */
 const expr *list_operands(expr_pool *pool, expr e, bool with_integrals, arena *owner, int *count);
 
+/* `e` with a constant for every field. */
+expr fields_replaced(expr_pool *pool, expr e, double value);
+
 /* The value of `e` at a point, with `field_value` for every field. NaN if that is not a number. */
 double sample_expression(problem *source, expr e, const double *point, double field_value);
 

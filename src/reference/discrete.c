@@ -2,9 +2,7 @@
 
 #include <math.h>
 
-/* Equations hold in the open interior, so an end node that no condition takes moves in by this share of its
- * gap. There a coefficient such as 1/r is finite. */
-static const double END_SHIFT = 0.05;
+#include "reference/sites.h"
 
 /* A gauge's constant is a source all over the box, so it moves the solution by more than it moves one row.
  * Densities cut off in their tails move by up to half of this factor. */
@@ -18,60 +16,30 @@ typedef struct assembly {
     arena *owner;
 } assembly;
 
-static void shift_inside(const assembly *work, int k, double *point) {
-    const scheme *plan = work->plan;
-    for (int a = 0; a < plan->axis_count; a++) {
-        const axis *line = &work->grid->whole[a];
-        double *x = &point[plan->axes[a]];
-        if (line->period > 0 ||
-            clause_order(plan->source, &plan->clauses[plan->roles[k].equation], -1, plan->axes[a]) < 1)
-            continue;
-        if (*x == line->nodes[0])
-            *x += END_SHIFT * (line->nodes[1] - *x);
-        else if (*x == line->nodes[line->count - 1])
-            *x += END_SHIFT * (line->nodes[line->count - 2] - *x);
-    }
-}
-
-/* Where more than two conditions have taken rows, the nodes that are left keep too far from the ends, and
- * spurious modes grow in a march. So the equation's rows spread out again, as inner Chebyshev points. */
-static void spread_rows(const assembly *work, int k, int count, double *points) {
-    const axis *line = work->grid->patches[k].lines[0];
-    if (work->plan->march < 0 || work->plan->axis_count != 1 || !line || line->width < line->count ||
-        line->count - count <= 2)
-        return;
-    const variable *range = &work->plan->source->variables[work->plan->axes[0]];
-    for (int i = 0; i < count; i++)
-        points[i * work->plan->source->variable_count + work->plan->axes[0]] =
-            range->lower + variable_length(range) * chebyshev_share(i + 1, count + 2);
-}
-
-/* Makes `residual` the rows from `offset` at the nodes where owners[node] is clause c.
- * `shifted_unknown` is the one whose equation this is, or -1. */
+/* Makes `residual` the rows from `offset` at the nodes where owners[node] is clause c. */
 static pinn_status add_block(assembly *work, const patch *nodes, const int *owners, int c, expr residual,
-                             int offset, int shifted_unknown, error *err) {
+                             int offset, error *err) {
     int count = 0;
     for (int node = 0; node < nodes->size; node++)
         count += owners[node] == c;
     if (count == 0)
         return PINN_OK;
-    size_t width = work->plan->source->variable_count;
     discrete_block *block = &work->system->blocks[work->system->block_count++];
-    double *points = ARENA_NEW(work->owner, double, count *width);
     *block = (discrete_block){.clause = c, .places = ARENA_NEW(work->owner, int, count)};
+    int *taken = ARENA_NEW(work->owner, int, count);
     if (work->owner->failed)
         return error_no_memory(err);
     for (int node = 0; node < nodes->size; node++) {
         if (owners[node] != c)
             continue;
-        mesh_node(work->grid, nodes, node, points + block->count * width);
-        if (shifted_unknown >= 0)
-            shift_inside(work, shifted_unknown, points + block->count * width);
         work->system->rows[offset + node] = (discrete_row){.block = block, .index = block->count};
+        taken[block->count] = node;
         block->places[block->count++] = offset + node;
     }
-    if (shifted_unknown >= 0)
-        spread_rows(work, shifted_unknown, count, points);
+    bool is_equation = c >= 0 && work->plan->duties[c].kind == DUTY_EQUATION;
+    double *points = NULL;
+    TRY(sites_choose(work->grid, nodes, count, taken, residual, is_equation ? &work->plan->clauses[c] : NULL,
+                     work->owner, &points, err));
     return collocation_create(work->grid, residual, count, points, work->owner, &block->rows, err);
 }
 
@@ -108,7 +76,7 @@ static pinn_status add_condition(assembly *work, int c, int k, error *err) {
     expr residual = plan->clauses[c].residual;
     for (int order = last > 0 && has_rates(plan, c, k) ? 0 : last; order <= last; order++) {
         TRY(add_block(work, nodes, work->settled.owners[k], c, residual, nodes->offset + order * nodes->size,
-                      -1, err));
+                      err));
         if (order < last)
             residual = expr_differentiate(plan->source->pool, residual, plan->march);
     }
@@ -125,7 +93,7 @@ static pinn_status add_unknown(assembly *work, int k, discrete_kind kind, error 
         work->system->rows[i].index = i + nodes->size;
     expr equation =
         kind == DISCRETE_START ? smoothing_equation(plan, k) : plan->clauses[role->equation].residual;
-    TRY(add_block(work, nodes, owners, role->equation, equation, last, k, err));
+    TRY(add_block(work, nodes, owners, role->equation, equation, last, err));
     for (int c = 0; c < plan->clause_count; c++)
         if (plan->duties[c].kind == DUTY_CONDITION)
             TRY(add_condition(work, c, k, err));
@@ -145,7 +113,7 @@ static pinn_status add_gauge(assembly *work, int k, error *err) {
         if (work->settled.owners[k][node] == work->plan->roles[k].equation)
             system->rows[nodes->offset + node].constant = place;
     patch single = mesh_patch(work->grid, 0);
-    return add_block(work, &single, &c, c, work->plan->clauses[c].residual, place, -1, err);
+    return add_block(work, &single, &c, c, work->plan->clauses[c].residual, place, err);
 }
 
 static pinn_status add_check(assembly *work, int c, error *err) {
@@ -193,10 +161,10 @@ static pinn_status add_initial_part(assembly *work, int k, int order, error *err
         work->system->is_judged[offset + node] = true;
     }
     for (int c = 0; c < plan->clause_count; c++)
-        TRY(add_block(work, nodes, owners, c, plan->clauses[c].residual, offset, -1, err));
+        TRY(add_block(work, nodes, owners, c, plan->clauses[c].residual, offset, err));
     expr guess = source->unknowns[k].guess == EXPR_NONE ? EXPR_ZERO : source->unknowns[k].guess;
     return add_block(work, nodes, owners, -1, expr_subtract(source->pool, problem_field(source, k), guess),
-                     offset, -1, err);
+                     offset, err);
 }
 
 static pinn_status add_rows(assembly *work, discrete_kind kind, error *err) {

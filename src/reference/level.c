@@ -1,5 +1,14 @@
 #include "reference/level.h"
 
+#include <math.h>
+
+double peak_of(int count, const double *values) {
+    double largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = fmax(largest, values[i]);
+    return largest;
+}
+
 void level_answer(level *target, const inquiry *asked, size_t point, const double *state) {
     const problem *source = target->grid.plan->source;
     for (int k = 0; k < source->unknown_count; k++)

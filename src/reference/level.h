@@ -37,6 +37,8 @@ pinn_status level_solve_steady(level *target, const level *coarser, const inquir
 pinn_status level_march(level *target, const level *coarser, const inquiry *asked, error *err);
 
 /* For those two. */
+#define ROUNDING 1e-12 /* relative to the largest unknown */
+double peak_of(int count, const double *values);
 void level_answer(level *target, const inquiry *asked, size_t point, const double *state);
 /* Solves a DISCRETE_START system into `state`, from the guesses and `otherwise`. */
 pinn_status level_solve_start(level *target, const discrete *start, double otherwise, double *state,

@@ -5,14 +5,6 @@
 
 enum { STEPS_PER_CHECK = 16, SAWTOOTH_ORDER = 12 };
 static const double MOST_SAWTOOTH = 0.01;
-static const double ROUNDING = 1e-12; /* relative to the largest unknown */
-
-static double largest_of(int count, const double *values) {
-    double largest = 0;
-    for (int i = 0; i < count; i++)
-        largest = fmax(largest, values[i]);
-    return largest;
-}
 
 static double elapsed_at(const march *run, size_t rank) {
     const double *point = run->asked->points + run->asked->order[rank] * run->plan->source->variable_count;
@@ -65,7 +57,7 @@ static pinn_status check_resolution(march *run, error *err) {
         const patch *nodes = &target->grid.patches[k];
         if (run->plan->roles[k].march_order > 0 &&
             sawtooth(target->state + nodes->offset, nodes->size) > MOST_SAWTOOTH * run->sizes[k] &&
-            run->sizes[k] > ROUNDING * largest_of(run->plan->source->unknown_count, run->sizes)) {
+            run->sizes[k] > ROUNDING * peak_of(run->plan->source->unknown_count, run->sizes)) {
             target->is_too_coarse = true;
             return no_reference(
                 err, "%s is too rough for %d nodes by %s = %g; it may have a shock, or be unstable",
@@ -101,7 +93,7 @@ pinn_status march_record_step(march *run, march_interpolator *interpolate, void 
 static void choose_floors(march *run, const level *coarser) {
     int count = run->plan->part_count;
     const double *peaks = run->target->peaks;
-    double largest = largest_of(count, coarser ? coarser->peaks : peaks);
+    double largest = peak_of(count, coarser ? coarser->peaks : peaks);
     double negligible = run->target->settings.method == INTEGRATOR_IDA ? 0 : ROUNDING * largest;
     for (int k = 0; k < run->plan->source->unknown_count; k++) {
         const unknown_role *role = &run->plan->roles[k];

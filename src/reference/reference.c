@@ -96,7 +96,8 @@ static void compare_levels(refinement *run, level *latest) {
     }
     double difference =
         inquiry_difference(&run->asked, run->plan.source->unknown_count, latest->values, run->best->values);
-    if (difference > fmax(run->differences[0], TARGET_ERROR) &&
+    bool is_time_exact = run->plan.march < 0 || latest->settings.tolerance <= 1e-12;
+    if (is_time_exact && difference > fmax(run->differences[0], TARGET_ERROR) &&
         fmax(difference, run->estimate) < 10 * GOOD_ERROR &&
         run->differences[0] < 0.1 * run->differences[1]) {
         /* Fast convergence has turned round: rounding has the upper hand. */
@@ -206,6 +207,15 @@ static void describe(const level *best, reference_report *report) {
                    along[0], along[1]);
 }
 
+/* The fastest modes of a beam or a plate are far too fast for IDA on any grid. */
+static integrator first_integrator(const scheme *plan) {
+    for (int k = 0; k < plan->source->unknown_count; k++)
+        for (int a = 0; a < plan->axis_count; a++)
+            if (plan->roles[k].march_order >= 2 && plan->roles[k].share[a][SIDE_LOWER] >= 2)
+                return INTEGRATOR_RADAU;
+    return INTEGRATOR_IDA;
+}
+
 static pinn_status solve(refinement *run, problem *source, size_t point_count, const double *points,
                          error *err) {
     TRY(scheme_choose(source, &run->memory, &run->plan, err));
@@ -213,6 +223,7 @@ static pinn_status solve(refinement *run, problem *source, size_t point_count, c
     TRY(sundials_open(&run->context, err));
     run->next = (level_settings){.count = NODE_COUNTS[run->plan.axis_count].first,
                                  .tolerance = FIRST_TOLERANCE,
+                                 .method = first_integrator(&run->plan),
                                  .most_step = run->plan.length / FIRST_STEPS};
     TRY(skip_blind_levels(run, err));
     return judge(run, refine(run, err), err);

@@ -111,9 +111,7 @@ static pinn_status try_starts(search *work, error *err) {
 static pinn_status check_isolated(search *work, error *err) {
     const level *target = work->target;
     const problem *source = target->grid.plan->source;
-    double largest = 0;
-    for (int k = 0; k < source->unknown_count; k++)
-        largest = fmax(largest, target->peaks[k]);
+    double largest = peak_of(source->unknown_count, target->peaks);
     memcpy(work->trial, target->state, target->system.size * sizeof *work->trial);
     for (int k = 0; k < source->unknown_count; k++) {
         const patch *nodes = &target->grid.patches[k];
@@ -142,6 +140,11 @@ static pinn_status find_solution(search *work, error *err) {
     const int *groups = target->system.groups;
     for (int i = 0; i < target->grid.size; i++)
         target->peaks[groups[i]] = fmax(target->peaks[groups[i]], fabs(target->state[i]));
+    /* An unknown that is only rounding has no scale of its own. */
+    int count = target->grid.plan->part_count;
+    double largest = peak_of(count, target->peaks);
+    for (int k = 0; k < count; k++)
+        target->peaks[k] = target->peaks[k] > ROUNDING * largest ? target->peaks[k] : largest;
     discrete_check(&target->system, &(moment){.state = target->state}, target->peaks, &target->worst);
     return work->coarser || target->worst.size > 1 ? PINN_OK : check_isolated(work, err);
 }

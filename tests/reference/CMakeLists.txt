@@ -1,6 +1,8 @@
 pinn_add_test(test_reference_order test_order.c support.c)
 pinn_add_test(test_reference_answers test_answers.c support.c)
 pinn_add_test(test_reference_refusals test_refusals.c support.c)
+pinn_add_test(test_reference_no_memory test_no_memory.c support.c)
+target_link_options(test_reference_no_memory PRIVATE -Wl,--wrap=aligned_alloc)
 
 pinn_add_test(test_reference_closed_forms test_closed_forms.c support.c)
 add_test(NAME test_reference_closed_forms_hard COMMAND test_reference_closed_forms slow)
