@@ -234,10 +234,13 @@ static void points_have_the_bits_of_the_host(void **state) {
 
 static void threads_change_no_bit(void **state) {
     (void)state;
-    const int recipes[] = {0, 3, term_recipe_count - 1}, thread_counts[] = {2, 7};
-    for (int i = 0; i < 6; i++) {
+    const int recipes[] = {0, 3, term_recipe_count - 2, term_recipe_count - 1}, thread_counts[] = {2, 7};
+    for (int i = 0; i < 8; i++) {
         trial t;
-        start_trial(&t, &term_recipes[recipes[i / 2]], false, recipes[i / 2] == 3 ? 600 : 2500);
+        term_recipe recipe = term_recipes[recipes[i / 2]];
+        if (recipe.integral == CONSTANT_INTEGRAL)
+            recipe.node_count = 5003;
+        start_trial(&t, &recipe, false, recipe.widths[0] > 50 ? 600 : 2500);
         t.built.term.precision = i % 2 ? PRECISION_F32 : PRECISION_F64;
         outcome one = run_trial(&t, &t.built.memory, 0, 1);
         for (int k = 0; k < 2; k++) {
@@ -251,7 +254,12 @@ static void threads_change_no_bit(void **state) {
             assert_true(memcmp(one.gradient, many.gradient, t.at.count * bytes) == 0);
             arena_free(&memory);
         }
-        /* These calls had many chunks, so their sum is worth checking too. */
+        /* These calls had many chunks, so their results are worth checking too. */
+        double want[SCALAR_MAX_OUTPUTS], slopes[SCALAR_MAX_OUTPUTS];
+        for (size_t p = 0; p < t.jobs[0].count; p += 499) {
+            scalar_evaluate(&t.built.term, t.jobs[0].first + p, t.at, t.direction, want, slopes);
+            assert_near(one.rows[p], WEIGHTS[0] * want[0], (i % 2 ? 3e-5 : 1e-12) * (1 + fabs(want[0])));
+        }
         t.rows = one.rows;
         check_gradient(&t, &t.built.memory, &one, i % 2 ? 3e-5 : 1e-13);
         arena_free(&t.built.memory);

@@ -32,18 +32,6 @@ static inline bool cpu_has_failed(backend *device) {
     return cpu_of(device)->status != PINN_OK;
 }
 
-static inline size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static inline size_t blocks_in(size_t count, size_t block) {
-    return (count + block - 1) / block;
-}
-
-static inline size_t round_up(size_t count, size_t block) {
-    return blocks_in(count, block) * block;
-}
-
 void cpu_run_out_of_memory(cpu_device *cpu);
 
 /* A buffer that grows loses its contents and is zeroed. False if the device has failed, now or before. */

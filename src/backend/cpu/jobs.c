@@ -1,19 +1,12 @@
-/* Cuts a list of jobs into chunks of about equal cost, and runs those on the threads.
- *
- * The chunks depend only on the jobs. Each sums its own part of a gradient, and the parts are added in the
- * order of the chunks, so the number of threads changes no bit. */
-#include "backend/cpu/device.h"
-
-#include <string.h>
+/* Cuts a list of jobs into chunks of about equal cost, and runs those on the threads. The chunks depend only
+ * on the jobs. Integrals that do not depend on the outer point go first, with their nodes cut the same way.
+ */
+#include "backend/cpu/sums.h"
 
 enum {
-    MAX_CHUNKS = 256,
-    MIN_CHUNK_COST = 400000,  /* multiply-adds; less would not repay a thread's start */
-    PARAMETER_COST = 3000,    /* and for each parameter, so that adding up the parts stays small */
-    REVERSE_FACTOR = 3,       /* the cost of a pass with derivatives, in forward passes */
-    PART_BYTES = 8 << 20,     /* the parts that wait to be added take this much, ... */
-    MIN_PARTS_PER_THREAD = 4, /* ... or are this many */
-    DRAIN_SLICE = 8192        /* parameters that one thread adds up at a time */
+    MIN_CHUNK_COST = 400000, /* multiply-adds; less would not repay a thread's start */
+    PARAMETER_COST = 1000, /* and for each parameter of a gradient, so that adding up the parts stays small */
+    REVERSE_FACTOR = 3     /* the cost of a pass with derivatives, in forward passes */
 };
 
 typedef struct call {
@@ -25,64 +18,128 @@ typedef struct call {
     bool has_f32;
     double cost;
     size_t chunk_count, scratch_bytes, loss_count;
-    /* A gradient's chunks run in waves, with one part for each chunk of a wave. */
-    size_t part_count, part_length, wave_start, wave_length;
 } call;
 
-static double point_cost(const call *work, const job *item) {
-    const planned_term *plan = item->term;
+static bool is_linearised(const call *work) {
+    return work->task.goal == GOAL_JACOBIAN || work->task.goal == GOAL_GRADIENT;
+}
+
+/* A power of two, which divides evenly among the usual numbers of threads. */
+static size_t chunks_for(double cost, size_t parameter_count) {
+    size_t count = 1;
+    while (count < MAX_CHUNKS &&
+           2 * (double)(count * (MIN_CHUNK_COST + PARAMETER_COST * parameter_count)) <= cost)
+        count *= 2;
+    return count;
+}
+
+/* The boundary of tiles nearest to a point, which may lie outside the `count` that there are. */
+static size_t nearest_boundary(double point, const planned_body *body, size_t count) {
+    if (point >= (double)count)
+        return count;
+    return point <= 0 ? 0 : least((size_t)(point / body->tile + 0.5) * (size_t)body->tile, count);
+}
+
+/* Fills in what depends on the worker and the job, and returns the kernels for that job. */
+static const cpu_kernels *assign(const call *work, int worker, const job *item, tile_task *task) {
+    *task = work->task;
+    task->work = item;
+    task->scratch = (char *)work->cpu->scratch.bytes + (size_t)worker * work->scratch_bytes;
+    if (item->term->source->precision == PRECISION_F64) {
+        task->weights = task->at.parameters;
+        task->tangent = task->at.tangent;
+        return work->cpu->kernels->f64;
+    }
+    const float *narrowed = work->cpu->narrowed.bytes;
+    task->weights = narrowed;
+    task->tangent = task->at.tangent ? narrowed + task->at.count : NULL;
+    return work->cpu->kernels->f32;
+}
+
+static double integral_cost(const planned_integral *integral) {
+    return integral->body.forward_cost * (double)integral->source->nodes.row_count;
+}
+
+/* The same for every goal, so that all give the integral the same bits. */
+static size_t integral_chunks(const planned_term *plan, const planned_integral *integral) {
+    return chunks_for(integral_cost(integral), plan->parameter_extent / REVERSE_FACTOR);
+}
+
+static size_t integral_gradient_length(const call *work, const planned_term *plan) {
+    return is_linearised(work) ? plan->parameter_extent : 0;
+}
+
+typedef struct integral_call {
+    const call *work;
+    const job *item;
+    const planned_integral *integral;
+} integral_call;
+
+static void run_node_chunk(const void *context, int worker, size_t chunk, double *part) {
+    const integral_call *c = context;
+    size_t nodes = c->integral->source->nodes.row_count,
+           length = integral_gradient_length(c->work, c->item->term);
+    double share = (double)nodes / (double)integral_chunks(c->item->term, c->integral);
+    size_t first = nearest_boundary(share * (double)chunk, &c->integral->body, nodes);
+    size_t end = nearest_boundary(share * (double)(chunk + 1), &c->integral->body, nodes);
+    tile_task task;
+    const cpu_kernels *kernels = assign(c->work, worker, c->item, &task);
+    kernels->sum_nodes(&task, c->integral, first, end, part + length, length > 0 ? part : NULL);
+}
+
+static void sum_constant_integrals(const call *work, const job *item) {
+    planned_term *plan = item->term;
+    for (int i = 0; i < plan->source->integral_count && item->count > 0; i++) {
+        planned_integral *integral = &plan->integrals[i];
+        if (integral->is_constant)
+            sums_run(work->cpu, &(ordered_sum){.chunk_count = integral_chunks(plan, integral),
+                                               .run = run_node_chunk,
+                                               .context = &(integral_call){work, item, integral},
+                                               .vector_length = integral_gradient_length(work, plan),
+                                               .value_count = 1,
+                                               .vector = integral->gradient,
+                                               .values = &integral->value});
+    }
+}
+
+static double point_cost(const call *work, const planned_term *plan) {
     double cost = plan->body.forward_cost;
-    for (int i = 0; i < plan->source->integral_count; i++) {
-        const planned_integral *integral = &plan->integrals[i];
-        size_t sharers = integral->is_constant ? least(item->count + 1, (size_t)plan->body.tile) : 1;
-        cost += integral->body.forward_cost * (double)integral->source->nodes.row_count / (double)sharers;
-    }
-    return work->task.goal == GOAL_JACOBIAN || work->task.goal == GOAL_GRADIENT ? REVERSE_FACTOR * cost
-                                                                                : cost;
+    for (int i = 0; i < plan->source->integral_count; i++)
+        cost += plan->integrals[i].is_constant ? 0 : integral_cost(&plan->integrals[i]);
+    return is_linearised(work) ? REVERSE_FACTOR * cost : cost;
 }
 
-/* Where a chunk starts in a job: at the boundary of tiles nearest to its share of the cost. */
+/* Where a chunk starts in a job. */
 static size_t chunk_start(const call *work, size_t chunk, const job *item, double cost_before, double cost) {
-    double point = (work->cost * (double)chunk / (double)work->chunk_count - cost_before) / cost;
-    if (chunk == work->chunk_count || point >= (double)item->count)
+    if (chunk == work->chunk_count)
         return item->count;
-    size_t tile = (size_t)item->term->body.tile;
-    return point <= 0 ? 0 : least((size_t)round(point / (double)tile) * tile, item->count);
+    double point = (work->cost * (double)chunk / (double)work->chunk_count - cost_before) / cost;
+    return nearest_boundary(point, &item->term->body, item->count);
 }
 
-static void run_job(const call *work, tile_task task, size_t first, size_t end) {
-    const cpu_kernels *kernels = work->cpu->kernels->f64;
-    if (task.work->term->source->precision == PRECISION_F32) {
-        const float *narrowed = work->cpu->narrowed.bytes;
-        kernels = work->cpu->kernels->f32;
-        task.weights = narrowed;
-        task.tangent = task.at.tangent ? narrowed + task.at.count : NULL;
-    }
-    kernels->run_tiles(&task, first, end);
-}
-
-static void run_chunk(void *context, int worker, size_t item) {
+/* `part` is NULL unless the goal is a gradient. */
+static void run_chunk(const void *context, int worker, size_t chunk, double *part) {
     const call *work = context;
-    size_t chunk = work->wave_start + item, row = 0, loss = 0;
-    tile_task task = work->task;
-    task.scratch = (char *)work->cpu->scratch.bytes + (size_t)worker * work->scratch_bytes;
-    if (task.goal == GOAL_GRADIENT)
-        task.gradient = (double *)work->cpu->parts.bytes + item * work->part_length;
+    size_t row = 0, loss = 0;
     double cost_before = 0;
     for (int i = 0; i < work->job_count; i++) {
-        task.work = &work->jobs[i];
-        task.period = work->batches ? work->batches[i].period : 0;
-        task.rows = work->task.rows ? work->task.rows + row : NULL;
-        task.matrix = work->task.matrix ? work->task.matrix + row : NULL;
-        task.losses = task.gradient ? task.gradient + task.at.count + loss : NULL;
-        double cost = point_cost(work, task.work);
-        size_t first = chunk_start(work, chunk, task.work, cost_before, cost);
-        size_t end = chunk_start(work, chunk + 1, task.work, cost_before, cost);
-        if (first < end)
-            run_job(work, task, first, end);
-        size_t outputs = (size_t)task.work->term->source->body.output_count;
-        cost_before += cost * (double)task.work->count;
-        row += outputs * task.work->count;
+        const job *item = &work->jobs[i];
+        double cost = point_cost(work, item->term);
+        size_t first = chunk_start(work, chunk, item, cost_before, cost);
+        size_t end = chunk_start(work, chunk + 1, item, cost_before, cost);
+        if (first < end) {
+            tile_task task;
+            const cpu_kernels *kernels = assign(work, worker, item, &task);
+            task.period = work->batches ? work->batches[i].period : 0;
+            task.rows = task.rows ? task.rows + row : NULL;
+            task.matrix = task.matrix ? task.matrix + row : NULL;
+            task.gradient = part;
+            task.losses = part ? part + task.at.count + loss : NULL;
+            kernels->run_tiles(&task, first, end);
+        }
+        size_t outputs = (size_t)item->term->source->body.output_count;
+        cost_before += cost * (double)item->count;
+        row += outputs * item->count;
         loss += outputs;
     }
 }
@@ -101,60 +158,63 @@ static bool is_runnable(const call *work, const job *item) {
     return cpu->status == PINN_OK;
 }
 
-static bool reserve_parts(call *work) {
-    size_t threads = (size_t)work->cpu->pool.size;
-    work->part_length = round_up(work->task.at.count + work->loss_count + 1, LINE_DOUBLES);
-    size_t affordable = PART_BYTES / (work->part_length * sizeof(double));
-    work->part_count = 1;
-    while (threads > 1 && work->part_count < MAX_CHUNKS &&
-           (work->part_count < MIN_PARTS_PER_THREAD * threads || 2 * work->part_count <= affordable))
-        work->part_count *= 2;
-    return cpu_reserve(work->cpu, &work->cpu->parts, work->part_count * work->part_length, sizeof(double));
+/* Reserves what the job's constant integrals need, and raises `most_chunks` to their number of chunks. */
+static bool prepare_integrals(const call *work, const planned_term *plan, size_t *most_chunks) {
+    for (int i = 0; i < plan->source->integral_count; i++) {
+        if (!plan->integrals[i].is_constant)
+            continue;
+        *most_chunks = greatest(*most_chunks, integral_chunks(plan, &plan->integrals[i]));
+        if (!sums_reserve(work->cpu, integral_gradient_length(work, plan) + 1))
+            return false;
+    }
+    return true;
 }
 
 /* Chooses the chunks and reserves the memory. */
 static bool prepare(call *work) {
     cpu_device *cpu = work->cpu;
+    size_t most_chunks = 1, parameter_count = work->task.at.count;
     if (cpu->status != PINN_OK)
         return false;
     for (int i = 0; i < work->job_count; i++) {
         const job *item = &work->jobs[i];
-        if (!is_runnable(work, item))
+        if (!is_runnable(work, item) || !prepare_integrals(work, item->term, &most_chunks))
             return false;
-        work->cost += point_cost(work, item) * (double)item->count;
+        work->cost += point_cost(work, item->term) * (double)item->count;
         work->loss_count += (size_t)item->term->source->body.output_count;
         work->has_f32 |= item->term->source->precision == PRECISION_F32;
-        if (item->term->scratch_bytes > work->scratch_bytes)
-            work->scratch_bytes = item->term->scratch_bytes;
+        work->scratch_bytes = greatest(work->scratch_bytes, item->term->scratch_bytes);
     }
     bool is_gradient = work->task.goal == GOAL_GRADIENT;
-    double least_cost = MIN_CHUNK_COST + (is_gradient ? PARAMETER_COST * (double)work->task.at.count : 0);
-    work->chunk_count = 1;
-    while (work->chunk_count < MAX_CHUNKS && 2 * least_cost * (double)work->chunk_count <= work->cost)
-        work->chunk_count *= 2;
-    return cpu_reserve(cpu, &cpu->scratch, least(work->chunk_count, (size_t)cpu->pool.size),
-                       work->scratch_bytes) &&
-           (!work->has_f32 || cpu_reserve(cpu, &cpu->narrowed, 2 * work->task.at.count, sizeof(float))) &&
-           (!is_gradient || reserve_parts(work));
+    work->chunk_count = chunks_for(work->cost, is_gradient ? parameter_count : 0);
+    size_t workers = least(greatest(most_chunks, work->chunk_count), (size_t)cpu->pool.size);
+    return cpu_reserve(cpu, &cpu->scratch, workers, work->scratch_bytes) &&
+           (!work->has_f32 || cpu_reserve(cpu, &cpu->narrowed, 2 * parameter_count, sizeof(float))) &&
+           (!is_gradient || sums_reserve(cpu, parameter_count + work->loss_count));
 }
 
-static void load_parameters(call *work) {
+/* What all chunks need. */
+static void begin(const call *work) {
     model_point at = work->task.at;
-    work->task.weights = at.parameters;
-    work->task.tangent = at.tangent;
     float *narrowed = work->cpu->narrowed.bytes;
     if (work->has_f32)
         work->cpu->kernels->f64->narrow(at.count, at.parameters, narrowed);
     if (work->has_f32 && at.tangent)
         work->cpu->kernels->f64->narrow(at.count, at.tangent, narrowed + at.count);
+    for (int i = 0; i < work->job_count && work->task.goal != GOAL_POINTS; i++)
+        sum_constant_integrals(work, &work->jobs[i]);
+}
+
+static void run_row_chunk(void *context, int worker, size_t chunk) {
+    run_chunk(context, worker, chunk, NULL);
 }
 
 static void run_rows(backend *device, int job_count, const job *jobs, tile_task task) {
     call work = {.cpu = cpu_of(device), .job_count = job_count, .jobs = jobs, .task = task};
     if (!prepare(&work))
         return;
-    load_parameters(&work);
-    pool_run(&work.cpu->pool, work.chunk_count, run_chunk, &work);
+    begin(&work);
+    pool_run(&work.cpu->pool, work.chunk_count, run_row_chunk, &work);
 }
 
 void cpu_points(backend *device, const job *work, double *columns) {
@@ -172,39 +232,15 @@ void cpu_jacobian(backend *device, int job_count, const job *jobs, model_point a
              (tile_task){.goal = goal, .at = at, .rows = rows, .matrix = matrix, .leading = leading});
 }
 
-static void drain_parts(const call *work, size_t start, size_t length, double *total) {
-    double *parts = work->cpu->parts.bytes;
-    for (size_t i = 0; i < work->wave_length; i++)
-        work->cpu->kernels->f64->drain(length, parts + i * work->part_length + start, total);
-}
-
-static void drain_slice(void *context, int worker, size_t slice) {
-    const call *work = context;
-    size_t start = slice * DRAIN_SLICE;
-    (void)worker;
-    drain_parts(work, start, least(DRAIN_SLICE, work->task.at.count - start), work->task.gradient + start);
-}
-
 void cpu_batch_gradient(cpu_device *cpu, int job_count, const job *jobs, const adam_batch *batches,
                         model_point at, double *losses, double *gradient) {
     at.tangent = NULL;
-    call work = {.cpu = cpu,
-                 .job_count = job_count,
-                 .jobs = jobs,
-                 .batches = batches,
-                 .task = {.goal = GOAL_GRADIENT, .at = at, .gradient = gradient}};
+    call work = {cpu, job_count, jobs, batches, .task = {.goal = GOAL_GRADIENT, .at = at}};
     if (!prepare(&work) || !losses)
         return;
-    load_parameters(&work);
-    memset(losses, 0, work.loss_count * sizeof *losses);
-    if (at.count > 0)
-        memset(gradient, 0, at.count * sizeof *gradient);
-    for (; work.wave_start < work.chunk_count; work.wave_start += work.wave_length) {
-        work.wave_length = least(work.part_count, work.chunk_count - work.wave_start);
-        pool_run(&cpu->pool, work.wave_length, run_chunk, &work);
-        pool_run(&cpu->pool, blocks_in(at.count, DRAIN_SLICE), drain_slice, &work);
-        drain_parts(&work, at.count, work.loss_count, losses);
-    }
+    begin(&work);
+    sums_run(cpu,
+             &(ordered_sum){work.chunk_count, run_chunk, &work, at.count, work.loss_count, gradient, losses});
 }
 
 void cpu_gradient(backend *device, int job_count, const job *jobs, model_point at, double *losses,

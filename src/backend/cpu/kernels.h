@@ -45,13 +45,16 @@ typedef struct dot_products {
 typedef struct cpu_kernels {
     /* Does the task for the job's points from `first`, where a tile starts, up to `end`. */
     void (*run_tiles)(const tile_task *task, size_t first, size_t end);
+    /* Adds these nodes' share of a constant integral to `sum`, and to `gradient` unless that is NULL. */
+    void (*sum_nodes)(const tile_task *task, const planned_integral *integral, size_t first, size_t end,
+                      double *sum, double *gradient);
 
     void (*multiply)(const product *p);
     void (*add_dot_products)(const dot_products *p);
 
     void (*narrow)(size_t count, const double *source, float *target);
-    /* Adds `part` to `total`, and sets it to zero. */
-    void (*drain)(size_t count, double *part, double *total);
+    /* Moves `part` into `total`, or adds it, and leaves zeros behind. */
+    void (*drain)(size_t count, double *part, double *total, bool adds);
     bool (*is_finite)(size_t count, const double *values);
     void (*adam)(adam_step step, size_t count, const double *gradient, double *parameters, double *moments);
 } cpu_kernels;

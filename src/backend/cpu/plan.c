@@ -15,13 +15,9 @@ typedef struct planner {
     size_t real_size, spare_bytes;
 } planner;
 
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}
-
 static size_t reserve(planner *state, size_t bytes) {
     size_t start = state->plan->scratch_bytes;
-    state->plan->scratch_bytes += (bytes + TILE_LINE - 1) / TILE_LINE * TILE_LINE;
+    state->plan->scratch_bytes += round_up(bytes, TILE_LINE);
     return start;
 }
 
@@ -30,7 +26,7 @@ static size_t reserve_lanes(planner *state, const planned_body *body, size_t cou
 }
 
 static void reach_parameter(planner *state, size_t end) {
-    state->plan->parameter_extent = larger(state->plan->parameter_extent, end);
+    state->plan->parameter_extent = greatest(state->plan->parameter_extent, end);
 }
 
 static void reach_scalars(planner *state, const program *code) {
@@ -67,6 +63,21 @@ static void plan_products(planner *state, planned_probe *planned) {
     accumulate(ends, channels->channel_count);
     planned->product_ends = ends;
     planned->coefficients = in_precision(state, coefficients, (size_t)channels->product_count);
+}
+
+static void plan_squares(planner *state, planned_probe *planned) {
+    const channel_plan *channels = &planned->source->plan;
+    double *squares = ARENA_NEW(state->memory, double, channels->channel_count);
+    if (!squares)
+        return;
+    for (int i = 0; i < channels->product_count; i++) {
+        const channel_product *entry = &channels->products[i];
+        if (entry->channel != channels->channel_count - 1 || entry->order != 2 ||
+            entry->factors[0] != entry->factors[1])
+            return;
+        squares[entry->factors[0]] += entry->coefficient;
+    }
+    planned->squares = in_precision(state, squares, (size_t)channels->channel_count);
 }
 
 static void plan_feeds(planner *state, planned_probe *planned) {
@@ -111,12 +122,13 @@ static void plan_probe(planner *state, planned_body *body, const probe *source, 
     *planned = (planned_probe){.source = source, .channel_count = source->plan.channel_count};
     plan_weights(state, planned);
     plan_products(state, planned);
+    plan_squares(state, planned);
     plan_feeds(state, planned);
 
     size_t tile_bytes = (size_t)body->tile * state->real_size, channels = (size_t)planned->channel_count;
     size_t row_bytes = channels * tile_bytes + TILE_LINE, hidden = 0;
     for (int l = 1; l <= net->layer_count; l++) {
-        state->spare_bytes = larger(state->spare_bytes, (size_t)net->widths[l] * row_bytes);
+        state->spare_bytes = greatest(state->spare_bytes, (size_t)net->widths[l] * row_bytes);
         hidden += l < net->layer_count ? (size_t)net->widths[l] : 0;
     }
     planned->feeds_at = reserve(state, (size_t)source->feed_count * tile_bytes);
@@ -133,7 +145,7 @@ static void plan_probe(planner *state, planned_body *body, const probe *source, 
 static int tile_points(const planner *state, const term_body *source, size_t registers) {
     size_t channels = 1, line_points = TILE_LINE / state->real_size;
     for (int i = 0; i < source->probe_count; i++)
-        channels = larger(channels, (size_t)source->probes[i].plan.channel_count);
+        channels = greatest(channels, (size_t)source->probes[i].plan.channel_count);
     size_t lines = ROW_LINES;
     while (lines > 1 && (lines * channels > ROW_LINES * 3 / 2 - 1 ||
                          lines * line_points * registers * sizeof(double) > REGISTER_BYTES))
@@ -148,7 +160,7 @@ static void plan_body(planner *state, const term_body *source, size_t registers,
     body->linearised = body->partial_count > 0 ? &source->linearised : &source->values;
     const program *programs[] = {&source->feed, &source->values, body->linearised};
     for (size_t i = 0; i < sizeof programs / sizeof programs[0]; i++) {
-        registers = larger(registers, (size_t)programs[i]->register_count);
+        registers = greatest(registers, (size_t)programs[i]->register_count);
         reach_scalars(state, programs[i]);
     }
     for (int i = 0; i < body->partial_count; i++)
@@ -224,7 +236,10 @@ static void plan_term(planner *state, const term *source) {
     for (int i = 0; i < source->integral_count; i++)
         plan_integral(state, &source->integrals[i], &plan->integrals[i]);
     for (int i = 0; i < source->integral_count; i++)
-        plan->integrals[i].gradient_at = reserve(state, plan->parameter_extent * sizeof(double));
+        if (plan->integrals[i].is_constant)
+            plan->integrals[i].gradient = ARENA_NEW(state->memory, double, plan->parameter_extent);
+    if (source->integral_count > 0)
+        plan->gradient_at = reserve(state, plan->parameter_extent * sizeof(double));
     for (int i = 0; i < SPARE_LAYERS; i++)
         plan->spare_at[i] = reserve(state, state->spare_bytes);
 }

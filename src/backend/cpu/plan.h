@@ -6,6 +6,7 @@
 #define PINN_BACKEND_CPU_PLAN_H
 
 #include "backend/backend.h"
+#include "backend/cpu/sizes.h"
 #include "sampling/points.h"
 
 enum {
@@ -22,6 +23,9 @@ typedef struct planned_probe {
     size_t layer_offsets[NETWORK_MAX_LAYERS]; /* from the network's first weight */
     /* In the term's precision. The first two start at the network's first weight, and may be NULL. */
     const void *frozen_weights, *frozen_tangent, *coefficients;
+    /* Most terms need first derivatives and one weighted Laplacian. Then this has, for each channel, the
+     * weight of its square in the last channel; otherwise it is NULL. In the term's precision too. */
+    const void *squares;
     const int *product_ends;     /* [channel]: where its products end */
     const int *feed_ends;        /* [channel]: where its feeds end */
     const int *feeds_by_feature; /* the feeds' numbers, sorted by feature */
@@ -44,8 +48,9 @@ typedef struct planned_integral {
     const term_integral *source;
     planned_body body;
     const double *nodes; /* [column][node] */
-    bool is_constant;    /* it does not depend on the outer point */
-    size_t gradient_at;  /* its derivatives at one outer point, [parameter_extent] */
+    /* One that does not depend on the outer point is summed once for each call, into these. */
+    bool is_constant;
+    double value, *gradient; /* [parameter_extent] */
 } planned_integral;
 
 struct planned_term {
@@ -55,7 +60,8 @@ struct planned_term {
     planned_integral *integrals;
     size_t parameter_extent; /* one past the last parameter that it reads */
     size_t scratch_bytes, spare_at[SPARE_LAYERS], coordinates_at;
-    /* For a Sobol sampler. */
+    size_t gradient_at;                          /* that of an integral at one outer point */
+                                                 /* For a Sobol sampler. */
     const uint64_t *directions;                  /* [axis in a group][bit of the index] */
     const random_block *order_keys, *digit_keys; /* [axis] */
 };

@@ -17,8 +17,7 @@ static double seconds(clockid_t clock) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* The caller would have needed the time that all workers spent on items. Time in which a worker had no core
- * counts as well, so the estimate is generous; it is waiting at the start and the end that shows. */
+/* Alone, the caller would have needed the processor time that all workers spent on items. */
 static void settle(thread_pool *pool, double start, double busy) {
     double now = seconds(CLOCK_MONOTONIC);
     pool->credit = fmin(pool->credit + busy - (now - start), MAX_CREDIT);
@@ -41,10 +40,10 @@ void pool_run(thread_pool *pool, size_t count, pool_item run, void *context) {
     /* Always the whole pool: OpenMP ends and starts threads when the size of a team changes. */
 #pragma omp parallel num_threads(pool->size) reduction(+ : busy)
     if (omp_get_thread_num() < threads) {
-        double began = seconds(CLOCK_MONOTONIC);
+        double began = seconds(CLOCK_THREAD_CPUTIME_ID);
         for (size_t item = next++; item < count; item = next++)
             run(context, omp_get_thread_num(), item);
-        busy += seconds(CLOCK_MONOTONIC) - began;
+        busy += seconds(CLOCK_THREAD_CPUTIME_ID) - began;
     }
     settle(pool, start, busy);
 }

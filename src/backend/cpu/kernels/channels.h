@@ -18,25 +18,33 @@ typedef struct layer_shape {
     size_t stride;
 } layer_shape;
 
-/* What the loops over neurons need, copied so that it stays in registers. */
-typedef struct channel_rule {
+/* An activation of one layer. Passed by value, so that a constant field removes branches and unrolls loops.
+ */
+typedef struct activation_pass {
     activation kind;
-    int channels;
+    int width, channels, vectors, order;
+    size_t stride;
+    vector *z, *y;
+    vector *adjoints; /* NULL going forward */
     const int *ends;
     const channel_product *products;
-    const real *coefficients;
-} channel_rule;
+    const real *coefficients, *squares;
+} activation_pass;
 
-/* Nearly all terms stop at second derivatives, so the passes are compiled for that order and for any. */
-enum { USUAL_ORDER = 2 };
-
-INLINE channel_rule rule_of(const layer_shape *shape, activation kind) {
+INLINE activation_pass pass_of(const layer_shape *shape, int layer, vector *z, vector *y) {
     const planned_probe *planned = shape->probe;
-    return (channel_rule){.kind = kind,
-                          .channels = shape->channels,
-                          .ends = planned->product_ends,
-                          .products = planned->source->plan.products,
-                          .coefficients = planned->coefficients};
+    return (activation_pass){.kind = planned->source->net.activations[layer],
+                             .width = planned->source->net.widths[layer + 1],
+                             .channels = shape->channels,
+                             .vectors = shape->vectors,
+                             .order = planned->source->plan.order,
+                             .stride = shape->stride,
+                             .z = z,
+                             .y = y,
+                             .ends = planned->product_ends,
+                             .products = planned->source->plan.products,
+                             .coefficients = planned->coefficients,
+                             .squares = planned->squares};
 }
 
 INLINE void activate_value(activation kind, vector input, vector *memo, vector *y) {
@@ -65,134 +73,177 @@ INLINE void recall_derivatives(activation kind, int order, const vector *memo, c
         derivatives(ACTIVATION_SWISH, order, *memo, d);
 }
 
-INLINE void activate_values(layer_shape shape, activation kind, int width, const real *biases, vector *z,
-                            vector *y) {
-    for (int neuron = 0; neuron < width; neuron++, z += shape.stride, y += shape.stride)
-        for (int at = 0; at < shape.vectors * shape.channels; at += shape.channels)
-            activate_value(kind, z[at] + biases[neuron], &z[at], &y[at]);
+INLINE void activate_values(activation_pass pass, activation kind, const real *biases) {
+    for (int neuron = 0; neuron < pass.width; neuron++, pass.z += pass.stride, pass.y += pass.stride) {
+        real bias = biases[neuron];
+        for (int at = 0; at < pass.vectors * pass.channels; at += pass.channels)
+            activate_value(kind, pass.z[at] + bias, &pass.z[at], &pass.y[at]);
+    }
 }
 
-/* The coefficient times the product's factors, without number `skipped`. */
-INLINE vector product_without(channel_rule rule, int number, int order, const vector *z, int skipped) {
-    vector result = vector_of(rule.coefficients[number]);
-    for (int k = 0; k < order; k++)
+/* With `squares`, only the last channel has products, and those are squares of other channels. */
+INLINE void forward_squares(activation_pass pass, const vector *z, vector *y) {
+    vector d[ACTIVATION_MAX_ORDER + 1], sum = {0};
+    recall_derivatives(pass.kind, 2, z, y, d);
+    int last = pass.channels - 1;
+    UNROLL_SOME
+    for (int c = 1; c < last; c++) {
+        vector slope = z[c];
+        sum += pass.squares[c] * slope * slope;
+        y[c] = d[1] * slope;
+    }
+    y[last] = d[1] * z[last] + d[2] * sum;
+}
+
+INLINE void reverse_squares(activation_pass pass, const vector *z, const vector *y, vector *adjoints) {
+    vector d[ACTIVATION_MAX_ORDER + 1], sum = {0};
+    recall_derivatives(pass.kind, 3, z, y, d);
+    int last = pass.channels - 1;
+    if (last == 0) {
+        adjoints[0] *= d[1];
+        return;
+    }
+    vector top = adjoints[last], linear = top * z[last], twice = d[2] * (top + top);
+    UNROLL_SOME
+    for (int c = 1; c < last; c++) {
+        vector slope = z[c], weighted = pass.squares[c] * slope, adjoint = adjoints[c];
+        sum += weighted * slope;
+        linear += adjoint * slope;
+        adjoints[c] = d[1] * adjoint + twice * weighted;
+    }
+    adjoints[last] = d[1] * top;
+    adjoints[0] = d[1] * adjoints[0] + d[2] * linear + d[3] * top * sum;
+}
+
+/* A product's coefficient times its factors, without number `skipped`. */
+INLINE vector product_without(activation_pass pass, int number, const vector *z, int skipped) {
+    vector result = vector_of(pass.coefficients[number]);
+    for (int k = 0; k < pass.products[number].order; k++)
         if (k != skipped)
-            result *= z[rule.products[number].factors[k]];
+            result *= z[pass.products[number].factors[k]];
     return result;
 }
 
-INLINE int order_of(channel_rule rule, int number, bool is_usual) {
-    return is_usual ? USUAL_ORDER : rule.products[number].order;
-}
-
-INLINE void forward_element(channel_rule rule, bool is_usual, const vector *z, vector *y) {
+INLINE void forward_products(activation_pass pass, const vector *z, vector *y) {
     vector d[ACTIVATION_MAX_ORDER + 1];
-    recall_derivatives(rule.kind, is_usual ? USUAL_ORDER : CHANNEL_MAX_ORDER, z, y, d);
-    for (int c = 1, i = 0; c < rule.channels; c++) {
+    recall_derivatives(pass.kind, pass.order < 2 ? 2 : pass.order, z, y, d);
+    for (int c = 1, i = 0; c < pass.channels; c++) {
         vector sum = d[1] * z[c];
-        for (; i < rule.ends[c]; i++) {
-            int order = order_of(rule, i, is_usual);
-            sum += d[order] * product_without(rule, i, order, z, -1);
-        }
+        for (; i < pass.ends[c]; i++)
+            sum += d[pass.products[i].order] * product_without(pass, i, z, -1);
         y[c] = sum;
     }
 }
 
 /* Turns the adjoints of y into those of z, in place. A channel adds only to lower ones, which are done. */
-INLINE void reverse_element(channel_rule rule, bool is_usual, const vector *z, const vector *y,
-                            vector *adjoints) {
+INLINE void reverse_products(activation_pass pass, const vector *z, const vector *y, vector *adjoints) {
     vector d[ACTIVATION_MAX_ORDER + 1];
-    recall_derivatives(rule.kind, is_usual ? USUAL_ORDER + 1 : ACTIVATION_MAX_ORDER, z, y, d);
+    recall_derivatives(pass.kind, pass.order < 2 ? 2 : pass.order + 1, z, y, d);
     vector linear = {0}, value = d[1] * adjoints[0];
-    for (int c = 1, i = 0; c < rule.channels; c++) {
+    for (int c = 1, i = 0; c < pass.channels; c++) {
         vector adjoint = adjoints[c];
         linear += adjoint * z[c];
         adjoints[c] = d[1] * adjoint;
-        for (; i < rule.ends[c]; i++) {
-            int order = order_of(rule, i, is_usual);
-            const int *factors = rule.products[i].factors;
-            value += d[order + 1] * adjoint * product_without(rule, i, order, z, -1);
-            if (is_usual && factors[0] == factors[1])
-                adjoints[factors[0]] +=
-                    (d[order] + d[order]) * adjoint * product_without(rule, i, order, z, 1);
-            else
-                for (int k = 0; k < order; k++)
-                    adjoints[factors[k]] += d[order] * adjoint * product_without(rule, i, order, z, k);
+        for (; i < pass.ends[c]; i++) {
+            int order = pass.products[i].order;
+            value += d[order + 1] * adjoint * product_without(pass, i, z, -1);
+            for (int k = 0; k < order; k++)
+                adjoints[pass.products[i].factors[k]] += d[order] * adjoint * product_without(pass, i, z, k);
         }
     }
     adjoints[0] = value + d[2] * linear;
 }
 
 /* From the change of z to that of y. */
-INLINE void tangent_element(channel_rule rule, const vector *z, const vector *y, const vector *dz,
-                            vector *dy) {
+INLINE void tangent_products(activation_pass pass, const vector *z, const vector *y, const vector *dz,
+                             vector *dy) {
     vector d[ACTIVATION_MAX_ORDER + 1];
-    recall_derivatives(rule.kind, ACTIVATION_MAX_ORDER, z, y, d);
+    recall_derivatives(pass.kind, pass.order < 2 ? 2 : pass.order + 1, z, y, d);
     dy[0] = d[1] * dz[0];
-    for (int c = 1, i = 0; c < rule.channels; c++) {
+    for (int c = 1, i = 0; c < pass.channels; c++) {
         vector sum = d[1] * dz[c] + d[2] * dz[0] * z[c];
-        for (; i < rule.ends[c]; i++) {
-            int order = rule.products[i].order;
-            sum += d[order + 1] * dz[0] * product_without(rule, i, order, z, -1);
+        for (; i < pass.ends[c]; i++) {
+            int order = pass.products[i].order;
+            sum += d[order + 1] * dz[0] * product_without(pass, i, z, -1);
             for (int k = 0; k < order; k++)
-                sum += d[order] * dz[rule.products[i].factors[k]] * product_without(rule, i, order, z, k);
+                sum += d[order] * dz[pass.products[i].factors[k]] * product_without(pass, i, z, k);
         }
         dy[c] = sum;
     }
 }
 
-INLINE void forward_elements(layer_shape shape, activation kind, bool is_usual, int width, const vector *z,
-                             vector *y) {
-    channel_rule rule = rule_of(&shape, kind);
-    for (int neuron = 0; neuron < width; neuron++, z += shape.stride, y += shape.stride)
-        for (int at = 0; at < shape.vectors * shape.channels; at += shape.channels)
-            forward_element(rule, is_usual, z + at, y + at);
+INLINE void run_elements(activation_pass pass, bool has_squares, bool is_reverse) {
+    for (size_t row = 0; row < (size_t)pass.width * pass.stride; row += pass.stride) {
+        size_t end = row + (size_t)(pass.vectors * pass.channels);
+        for (size_t at = row; at < end; at += (size_t)pass.channels) {
+            if (has_squares && is_reverse)
+                reverse_squares(pass, pass.z + at, pass.y + at, pass.adjoints + at);
+            else if (has_squares)
+                forward_squares(pass, pass.z + at, pass.y + at);
+            else if (is_reverse)
+                reverse_products(pass, pass.z + at, pass.y + at, pass.adjoints + at);
+            else
+                forward_products(pass, pass.z + at, pass.y + at);
+        }
+    }
 }
 
-INLINE void reverse_elements(layer_shape shape, activation kind, bool is_usual, int width, const vector *z,
-                             const vector *y, vector *adjoints) {
-    channel_rule rule = rule_of(&shape, kind);
-    for (int neuron = 0; neuron < width;
-         neuron++, z += shape.stride, y += shape.stride, adjoints += shape.stride)
-        for (int at = 0; at < shape.vectors * shape.channels; at += shape.channels)
-            reverse_element(rule, is_usual, z + at, y + at, adjoints + at);
+/* The value and derivatives up to a Laplacian in three variables have loops of their own, unrolled. */
+enum { UNROLLED_CHANNELS = 5 };
+
+INLINE void run_squares(activation_pass pass, activation kind, bool is_reverse) {
+    pass.kind = kind;
+    int channels = pass.channels;
+    if (channels > UNROLLED_CHANNELS || kind == ACTIVATION_SWISH) {
+        run_elements(pass, true, is_reverse);
+        return;
+    }
+    UNROLL
+    for (int known = is_reverse ? 1 : 2; known <= UNROLLED_CHANNELS; known++)
+        if (channels == known) {
+            pass.channels = known;
+            run_elements(pass, true, is_reverse);
+        }
 }
 
-static void activate(const layer_shape *shape, activation kind, int width, const real *biases, vector *z,
-                     vector *y) {
+INLINE void run_channels(activation_pass pass, bool is_reverse) {
+    if (!pass.squares)
+        run_elements(pass, false, is_reverse);
+    else if (pass.kind == ACTIVATION_TANH)
+        run_squares(pass, ACTIVATION_TANH, is_reverse);
+    else if (pass.kind == ACTIVATION_SIN)
+        run_squares(pass, ACTIVATION_SIN, is_reverse);
+    else if (pass.kind == ACTIVATION_SIGMOID)
+        run_squares(pass, ACTIVATION_SIGMOID, is_reverse);
+    else
+        run_squares(pass, ACTIVATION_SWISH, is_reverse);
+}
+
+OUTLINE void activate(const layer_shape *shape, int layer, const real *biases, vector *z, vector *y) {
+    activation_pass pass = pass_of(shape, layer, z, y);
     UNROLL
     for (int known = ACTIVATION_TANH; known <= ACTIVATION_SWISH; known++)
-        if ((int)kind == known)
-            activate_values(*shape, (activation)known, width, biases, z, y);
-    if (shape->channels == 1)
-        return;
-    if (shape->probe->source->plan.order > USUAL_ORDER)
-        forward_elements(*shape, kind, false, width, z, y);
-    else if (kind == ACTIVATION_TANH)
-        forward_elements(*shape, ACTIVATION_TANH, true, width, z, y);
-    else
-        forward_elements(*shape, kind, true, width, z, y);
+        if ((int)pass.kind == known)
+            activate_values(pass, (activation)known, biases);
+    if (pass.channels > 1)
+        run_channels(pass, false);
 }
 
-static void activate_reverse(const layer_shape *shape, activation kind, int width, const vector *z,
-                             const vector *y, vector *adjoints) {
-    if (shape->probe->source->plan.order > USUAL_ORDER)
-        reverse_elements(*shape, kind, false, width, z, y, adjoints);
-    else if (kind == ACTIVATION_TANH)
-        reverse_elements(*shape, ACTIVATION_TANH, true, width, z, y, adjoints);
-    else
-        reverse_elements(*shape, kind, true, width, z, y, adjoints);
+OUTLINE void activate_reverse(const layer_shape *shape, int layer, vector *z, vector *y, vector *adjoints) {
+    activation_pass pass = pass_of(shape, layer, z, y);
+    pass.adjoints = adjoints;
+    run_channels(pass, true);
 }
 
 /* `biases` are those of the tangent, and are added to dz. */
-static void activate_tangent(const layer_shape *shape, activation kind, int width, const real *biases,
-                             const vector *z, const vector *y, vector *dz, vector *dy) {
-    channel_rule rule = rule_of(shape, kind);
-    for (int neuron = 0; neuron < width; neuron++)
-        for (int v = 0; v < shape->vectors; v++) {
-            size_t at = (size_t)neuron * shape->stride + (size_t)(v * shape->channels);
+OUTLINE void activate_tangent(const layer_shape *shape, int layer, const real *biases, vector *z, vector *y,
+                              vector *dz, vector *dy) {
+    activation_pass pass = pass_of(shape, layer, z, y);
+    for (int neuron = 0; neuron < pass.width; neuron++)
+        for (int v = 0; v < pass.vectors; v++) {
+            size_t at = (size_t)neuron * pass.stride + (size_t)(v * pass.channels);
             dz[at] += biases[neuron];
-            tangent_element(rule, z + at, y + at, dz + at, dy + at);
+            tangent_products(pass, z + at, y + at, dz + at, dy + at);
         }
 }
 

@@ -5,11 +5,12 @@
 
 #include "backend/cpu/kernels/body.h"
 
-/* One walk over the nodes of some outer points. Each pointer may be NULL. */
+/* One walk over some pairs. Each of the arrays may be NULL. */
 typedef struct sweep {
-    const frame *outer;
+    const tile_task *task;
+    const frame *outer; /* NULL for a constant integral */
     const planned_integral *integral;
-    int first_point, end_point;
+    size_t first_pair, end_pair;
     double *sums;        /* [outer point], added to */
     double *gradient;    /* gains the gradient of the sum of seed*integral */
     const double *seeds; /* [outer point]; NULL for 1 */
@@ -30,7 +31,7 @@ INLINE bool next_segment(const frame *inner, size_t nodes, segment *part) {
         part->point++;
     }
     size_t room = (size_t)inner->points - part->lane;
-    part->count = nodes - part->node < room ? nodes - part->node : room;
+    part->count = least(nodes - part->node, room);
     return room > 0;
 }
 
@@ -38,15 +39,15 @@ static void place_nodes(const sweep *walk, const frame *inner, segment part) {
     const frame *outer = walk->outer;
     const planned_integral *integral = walk->integral;
     size_t nodes = integral->source->nodes.row_count;
-    int outer_columns = outer->body->source->column_count;
+    int outer_columns = walk->task->work->term->source->body.column_count;
     while (next_segment(inner, nodes, &part)) {
-        for (int c = 0; c < outer_columns && !integral->is_constant; c++)
+        for (int c = 0; c < outer_columns && outer; c++)
             fill(lanes_of(inner, inner->columns, c) + part.lane, part.count,
                  lanes_of(outer, outer->columns, c)[part.point]);
         for (int c = 0; c < integral->source->nodes.column_count; c++)
             memcpy(lanes_of(inner, inner->columns, outer_columns + c) + part.lane,
                    integral->nodes + (size_t)c * nodes + part.node, part.count * sizeof(double));
-        fill(inner->live + part.lane, part.count, integral->is_constant ? 1 : outer->live[part.point]);
+        fill(inner->live + part.lane, part.count, outer ? outer->live[part.point] : 1);
         if (walk->gradient)
             fill(inner->seeds + part.lane, part.count, walk->seeds ? walk->seeds[part.point] : 1);
     }
@@ -57,10 +58,10 @@ static void place_nodes(const sweep *walk, const frame *inner, segment part) {
 static void run_sweep(const sweep *walk) {
     const planned_body *body = &walk->integral->body;
     size_t nodes = walk->integral->source->nodes.row_count, tile = (size_t)body->tile;
-    size_t end = (size_t)walk->end_point * nodes;
+
     bool is_linearised = walk->gradient != NULL;
-    for (size_t pair = (size_t)walk->first_point * nodes; pair < end; pair += tile) {
-        frame inner = frame_of(walk->outer->task, body, (int)(end - pair < tile ? end - pair : tile));
+    for (size_t pair = walk->first_pair; pair < walk->end_pair; pair += tile) {
+        frame inner = frame_of(walk->task, body, (int)least(tile, walk->end_pair - pair));
         segment part = {.point = (int)(pair / nodes), .node = pair % nodes};
         place_nodes(walk, &inner, part);
         run_probes(&inner, is_linearised);
@@ -77,31 +78,24 @@ static void run_sweep(const sweep *walk) {
     }
 }
 
-/* With one value for the whole tile, an integral gets its gradient in the same sweep as its sum. */
-INLINE bool is_single(const frame *outer, const planned_integral *integral) {
-    return integral->is_constant || outer->points == 1;
+static void sum_nodes(const tile_task *task, const planned_integral *integral, size_t first, size_t end,
+                      double *sum, double *gradient) {
+    run_sweep(&(sweep){task, NULL, integral, first, end, sum, .gradient = gradient});
 }
 
-INLINE double *gradient_of(const frame *outer, const planned_integral *integral) {
-    return scratch_at(outer->task, integral->gradient_at);
+/* `walk` has only the arrays. */
+static void sweep_points(const frame *outer, const planned_integral *integral, int first, int end,
+                         sweep walk) {
+    size_t nodes = integral->source->nodes.row_count;
+    run_sweep(&(sweep){outer->task, outer, integral, (size_t)first * nodes, (size_t)end * nodes, walk.sums,
+                       walk.gradient, walk.seeds});
 }
 
-static double *cleared_gradient(const frame *outer, const planned_integral *integral) {
-    return memset(gradient_of(outer, integral), 0,
-                  outer->task->work->term->parameter_extent * sizeof(double));
-}
-
-static void sum_integral(const frame *outer, const planned_integral *integral, bool is_linearised) {
+static void sum_integral(const frame *outer, const planned_integral *integral) {
     double *sums = lanes_of(outer, outer->inputs, integral->source->input);
-    fill(sums, outer->pitch, 0);
-    if (!is_single(outer, integral)) {
-        run_sweep(&(sweep){outer, integral, 0, outer->points, .sums = sums});
-        return;
-    }
-    bool has_gradient = is_linearised && integral->body.partial_count > 0;
-    run_sweep(&(sweep){outer, integral, 0, 1, sums,
-                       .gradient = has_gradient ? cleared_gradient(outer, integral) : NULL});
-    fill(sums, outer->pitch, sums[0]);
+    fill(sums, outer->pitch, integral->is_constant ? integral->value : 0);
+    if (!integral->is_constant)
+        sweep_points(outer, integral, 0, outer->points, (sweep){.sums = sums});
 }
 
 /* After add_body_gradient. */
@@ -109,39 +103,52 @@ static void add_integral_gradient(const frame *outer, const planned_integral *in
     if (integral->body.partial_count == 0)
         return;
     const double *seeds = lanes_of(outer, outer->adjoints, integral->source->input);
-    if (!is_single(outer, integral)) {
-        run_sweep(&(sweep){outer, integral, 0, outer->points, .gradient = gradient, .seeds = seeds});
+    if (!integral->is_constant) {
+        sweep_points(outer, integral, 0, outer->points, (sweep){.gradient = gradient, .seeds = seeds});
         return;
     }
     double seed = 0;
     for (int p = 0; p < outer->points; p++)
         seed += seeds[p];
-    const double *own = gradient_of(outer, integral);
     size_t extent = outer->task->work->term->parameter_extent;
 #pragma omp simd
     for (size_t i = 0; i < extent; i++)
-        gradient[i] += seed * own[i];
+        gradient[i] += seed * integral->gradient[i];
+}
+
+/* Adds the integral's gradient at the points from `first` up to `end`, which share it, to their rows. */
+static void spread_gradient(const frame *outer, const planned_integral *integral, int first, int end,
+                            const double *gradient, double *matrix) {
+    const tile_task *task = outer->task;
+    for (int i = 0; i < outer->body->partial_count; i++) {
+        const partial *entry = &outer->body->source->partials[i];
+        if (entry->source != OP_INPUT || entry->index != integral->source->input)
+            continue;
+        double seeds[TILE_MAX_POINTS], *column = matrix + (size_t)entry->output * task->work->count;
+        for (int p = first; p < end; p++)
+            seeds[p] = seeded_partial(outer, i, p / DOUBLE_LANES)[p % DOUBLE_LANES];
+        for (size_t k = 0; k < task->work->term->parameter_extent; k++, column += task->leading) {
+#pragma omp simd
+            for (int p = first; p < end; p++)
+                column[p] += seeds[p] * gradient[k];
+        }
+    }
 }
 
 /* After write_body_jacobian for every output. `matrix` starts at the tile's first row. */
 static void add_integral_jacobian(const frame *outer, const planned_integral *integral, double *matrix) {
-    const tile_task *task = outer->task;
-    const double *own = gradient_of(outer, integral);
-    size_t extent = task->work->term->parameter_extent, leading = task->leading;
-    for (int p = 0; p < outer->points && integral->body.partial_count > 0; p++) {
-        if (outer->live[p] == 0)
-            continue;
-        if (!is_single(outer, integral))
-            run_sweep(&(sweep){outer, integral, p, p + 1, .gradient = cleared_gradient(outer, integral)});
-        for (int i = 0; i < outer->body->partial_count; i++) {
-            const partial *entry = &outer->body->source->partials[i];
-            if (entry->source != OP_INPUT || entry->index != integral->source->input)
-                continue;
-            double seed = seeded_partial(outer, i, p / DOUBLE_LANES)[p % DOUBLE_LANES];
-            double *row = matrix + (size_t)entry->output * task->work->count + p;
-            for (size_t k = 0; k < extent; k++)
-                row[k * leading] += seed * own[k];
-        }
+    if (integral->body.partial_count == 0)
+        return;
+    if (integral->is_constant) {
+        spread_gradient(outer, integral, 0, outer->points, integral->gradient, matrix);
+        return;
+    }
+    const planned_term *plan = outer->task->work->term;
+    double *gradient = scratch_at(outer->task, plan->gradient_at);
+    for (int p = 0; p < outer->points; p++) {
+        fill(gradient, plan->parameter_extent, 0);
+        sweep_points(outer, integral, p, p + 1, (sweep){.gradient = gradient});
+        spread_gradient(outer, integral, p, p + 1, gradient, matrix);
     }
 }
 

@@ -14,7 +14,9 @@ static void narrow(size_t count, const double *source, float *target) {
         target[i] = (float)source[i];
 }
 
-static void drain(size_t count, double *part, double *total) {
+static void drain(size_t count, double *part, double *total, bool adds) {
+    if (!adds)
+        fill(total, count, 0);
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         total[i] += part[i];
@@ -38,6 +40,7 @@ static void adam(adam_step step, size_t count, const double *gradient, double *p
 
 const cpu_kernels KERNEL_TABLE = {
     .run_tiles = run_tiles,
+    .sum_nodes = sum_nodes,
     .multiply = multiply,
     .add_dot_products = add_dot_products,
     .narrow = narrow,

@@ -140,10 +140,9 @@ static void probe_forward(const frame *f, const planned_probe *planned, bool kee
             apply_weights(&shape, weights, l, dy, dz, true);
         if (!is_hidden)
             break;
-        activate(&shape, net->activations[l], width, biases_of(planned, weights, l), z, y);
+        activate(&shape, l, biases_of(planned, weights, l), z, y);
         if (tangent)
-            activate_tangent(&shape, net->activations[l], width, biases_of(planned, tangent, l), z, y, dz,
-                             dy);
+            activate_tangent(&shape, l, biases_of(planned, tangent, l), z, y, dz, dy);
         below = y;
     }
     deliver(f, &shape, weights, spare_layer(f, 0), false);
@@ -166,14 +165,14 @@ static void collect_adjoints(const frame *f, const layer_shape *shape, vector *a
 static void probe_reverse(const frame *f, const planned_probe *planned, sink out) {
     const network *net = &planned->source->net;
     layer_shape shape = shape_of(f, planned);
-    const vector *kept = scratch_at(f->task, planned->kept_at);
+    vector *kept = scratch_at(f->task, planned->kept_at);
     for (int l = 1; l < net->layer_count; l++)
         kept += 2 * (size_t)net->widths[l] * shape.stride;
     vector *adjoints = spare_layer(f, 0), *next = spare_layer(f, 1);
     collect_adjoints(f, &shape, adjoints);
     for (int l = net->layer_count - 1; l > 0; l--) {
         int width = net->widths[l];
-        const vector *y = kept - (size_t)width * shape.stride, *z = y - (size_t)width * shape.stride;
+        vector *y = kept - (size_t)width * shape.stride, *z = y - (size_t)width * shape.stride;
         layer_pass layer = {width, net->widths[l + 1], adjoints, y, false};
         differentiate_layer(&shape, &layer, net->offset + planned->layer_offsets[l], out);
         multiply(&(product){.factors = weights_of(f, planned) + planned->layer_offsets[l],
@@ -186,7 +185,7 @@ static void probe_reverse(const frame *f, const planned_probe *planned, sink out
                             .rows = width,
                             .depth = layer.outputs,
                             .length = shape.vectors * shape.channels * LANES});
-        activate_reverse(&shape, net->activations[l - 1], width, z, y, next);
+        activate_reverse(&shape, l - 1, z, y, next);
         vector *done = adjoints;
         adjoints = next;
         next = done;

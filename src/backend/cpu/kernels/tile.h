@@ -27,7 +27,7 @@ static void compute_rows(const frame *f, bool is_linearised) {
     const planned_term *plan = f->task->work->term;
     run_probes(f, is_linearised);
     for (int i = 0; i < plan->source->integral_count; i++)
-        sum_integral(f, &plan->integrals[i], is_linearised);
+        sum_integral(f, &plan->integrals[i]);
     const program *code = run_outputs(f, is_linearised);
     for (int output = 0; output < f->body->source->output_count; output++) {
         const doubles *values = (const doubles *)output_of(f, code, output);
@@ -92,7 +92,7 @@ static void run_tile(const frame *f, size_t first) {
 static void run_tiles(const tile_task *task, size_t first, size_t end) {
     const planned_body *body = &task->work->term->body;
     for (size_t tile = (size_t)body->tile; first < end; first += tile) {
-        frame f = frame_of(task, body, (int)(end - first < tile ? end - first : tile));
+        frame f = frame_of(task, body, (int)least(tile, end - first));
         run_tile(&f, first);
     }
 }

@@ -54,7 +54,9 @@ typedef real unaligned __attribute__((vector_size(VECTOR_BYTES), aligned(sizeof(
 typedef double widened __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
 
 #define INLINE static inline __attribute__((always_inline, unused))
+#define OUTLINE static __attribute__((noinline)) /* so that its loops have all the registers */
 #define UNROLL PORTABLE_UNROLL
+#define UNROLL_SOME _Pragma("GCC unroll 4")
 
 INLINE int smaller(int a, int b) {
     return a < b ? a : b;
@@ -84,13 +86,12 @@ INLINE void vector_to_doubles(vector value, double *target) {
     *(widened *)target = __builtin_convertvector(value, widened);
 }
 
-/* To [-limit, limit]. A NaN stays one. */
-INLINE vector vector_clamp(vector x, real limit) {
+/* A NaN stays one. */
+INLINE vector vector_at_most(vector x, real limit) {
 #ifdef KERNEL_BASELINE
-    x = vector_select((vector_mask)(x > limit), vector_of(limit), x);
-    return vector_select((vector_mask)(x < -limit), vector_of(-limit), x);
+    return vector_select((vector_mask)(x > limit), vector_of(limit), x);
 #else
-    return INTRINSIC(max)(vector_of(-limit), INTRINSIC(min)(vector_of(limit), x));
+    return INTRINSIC(min)(vector_of(limit), x);
 #endif
 }
 

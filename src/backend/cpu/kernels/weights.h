@@ -115,22 +115,43 @@ static void emit_first_weights(const layer_shape *shape, const layer_pass *layer
     }
 }
 
-INLINE void emit_weights_of(layer_shape shape, int channels, const layer_pass *layer, const vector *adjoints,
-                            sink out) {
+INLINE vector channel_sum(int channels, const vector *adjoints, const vector *below) {
+    vector sum = adjoints[0] * below[0];
+    UNROLL_SOME
+    for (int c = 1; c < channels; c++)
+        sum += adjoints[c] * below[c];
+    return sum;
+}
+
+INLINE void emit_any_weights(layer_shape shape, const layer_pass *layer, const vector *adjoints, sink out) {
     const vector *below = layer->below;
     for (int input = layer->inputs; input > 0; input--, below += shape.stride, out.target += out.leading)
-        for (int v = 0, at = 0; v < shape.vectors; v++, at += channels) {
-            vector sum = adjoints[at] * below[at];
-            for (int c = 1; c < channels; c++)
-                sum += adjoints[at + c] * below[at + c];
-            emit(out, out.target, v, sum);
-        }
+        for (int v = 0, at = 0; v < shape.vectors; v++, at += shape.channels)
+            emit(out, out.target, v, channel_sum(shape.channels, adjoints + at, below + at));
+}
+
+/* The same for whole vectors that are not added to anything. */
+INLINE void store_weights(layer_shape shape, int channels, const layer_pass *layer, const vector *adjoints,
+                          sink out) {
+    const vector *below = layer->below;
+    for (int input = layer->inputs; input > 0; input--, below += shape.stride, out.target += out.leading)
+        for (size_t v = 0; v < (size_t)shape.vectors; v++)
+            vector_to_doubles(
+                channel_sum(channels, adjoints + v * (size_t)channels, below + v * (size_t)channels),
+                out.target + v * LANES);
 }
 
 /* Those of one neuron. */
-static void emit_weights(const layer_shape *shape, const layer_pass *layer, const vector *adjoints,
-                         sink out) {
-    emit_weights_of(*shape, shape->channels, layer, adjoints, out);
+OUTLINE void emit_weights(const layer_shape *shape, const layer_pass *layer, const vector *adjoints,
+                          sink out) {
+    if (shape->channels > UNROLLED_CHANNELS || out.adds || out.points % LANES != 0) {
+        emit_any_weights(*shape, layer, adjoints, out);
+        return;
+    }
+    UNROLL
+    for (int known = 1; known <= UNROLLED_CHANNELS; known++)
+        if (shape->channels == known)
+            store_weights(*shape, known, layer, adjoints, out);
 }
 
 static void emit_layer(const layer_shape *shape, const layer_pass *layer, sink out) {
