@@ -199,7 +199,8 @@ static void an_interrupted_run_resumes_to_the_same_bytes(void **state) {
     pinn_model *trained;
     assert_status(pinn_solve_resume(context, source, NULL, "parts", &trained), PINN_INPUT_ERROR);
     assert_false(scratch_exists("parts"));
-    assert_done(pinn_set_progress(context, stop_at_step, &(uint64_t){1}));
+    uint64_t last_step = 1;
+    assert_done(pinn_set_progress(context, stop_at_step, &last_step));
     assert_status(pinn_solve(context, source, "parts", &trained), PINN_INTERRUPTED);
     pinn_model_free(trained);
     assert_false(scratch_same("whole/model.safetensors", "parts/model.safetensors"));
