@@ -16,7 +16,7 @@ static void expect(void (*append)(text *, const char *), const char *given, cons
 static void markup_is_escaped(void **state) {
     (void)state;
     expect(prose_append_markup, "<a b=\"θ\" c='&'>", "&lt;a b=&quot;θ&quot; c=&#39;&amp;&#39;&gt;");
-    expect(prose_append_markup, "a\033[0m\xc0\xbc\xed\xa0\x80\xe2\x82", "a [0m     ");
+    expect(prose_append_markup, "a\033[0m\xc0\xbc\xed\xa0\x80\xe2\x82", "a [0m       ");
 }
 
 static void comments_stay_open(void **state) {

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "base/utf8.h"
 #include "pde/read/layout.h"
 #include "pde/read/reader.h"
-#include "pde/read/utf8.h"
 
 typedef struct loader {
     reader *r;

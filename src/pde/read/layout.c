@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "pde/read/utf8.h"
+#include "base/utf8.h"
 
 source_file layout_copy(const source_file *file, arena *owner) {
     source_file copy = {.name = arena_string(owner, file->name, strlen(file->name))};

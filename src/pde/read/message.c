@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "pde/read/array.h"
-#include "pde/read/utf8.h"
 
 /* A long line is shown only around the caret. */
 enum { SHOWN_BEFORE = 80, SHOWN_AFTER = 60, SHOWN_BYTES = 4 * (SHOWN_BEFORE + SHOWN_AFTER) + 8 };

@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "base/utf8.h"
 #include "pde/read/document.h"
 #include "pde/read/message.h"
-#include "pde/read/utf8.h"
 
 int node_position(const node *map, const char *key) {
     for (int i = 0; map && map->kind == NODE_MAP && i < map->count; i++)

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "pde/read/reader.h"
-#include "pde/read/utf8.h"
 
 typedef struct override {
     reader *r;

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "pde/read/sections.h"
-#include "pde/read/utf8.h"
 
 /* A statement on its way, with its sides still vectors. */
 typedef struct draft {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pde/read/utf8.h"
+#include "base/utf8.h"
 
 #define DIGITS "0123456789"
 

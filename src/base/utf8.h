@@ -1,6 +1,6 @@
 /* Characters of UTF-8 strings. */
-#ifndef PINN_PDE_READ_UTF8_H
-#define PINN_PDE_READ_UTF8_H
+#ifndef PINN_BASE_UTF8_H
+#define PINN_BASE_UTF8_H
 
 #include <stdbool.h>
 

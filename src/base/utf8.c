@@ -1,4 +1,4 @@
-#include "pde/read/utf8.h"
+#include "base/utf8.h"
 
 int utf8_next(const char **at) {
     const unsigned char *bytes = (const unsigned char *)*at;
