@@ -74,7 +74,8 @@ step_readers() {
     elif ! command -v chromium >/dev/null; then
         "$tools/bin/playwright" install --with-deps chromium
     fi
-    build_everything
+    configure build "${strict[@]}"
+    build build --target pinn_command python_package
     PYTHONPATH=$root/build/python "$tools/bin/pytest" --quiet -p no:cacheprovider tests/output
 }
 

@@ -95,7 +95,9 @@ OPERATIONS = [
 # Away from x = 0.33, each unknown is exactly its operation.
 EVERY_OPERATION: Problem = {
     "domain": {"x": [0.1, 0.9], "y": [0.1, 0.9]},
-    "unknowns": {f"f{i}": {"ansatz": f"if(abs(x - 0.33) < 0.1, net, {form})"} for i, form in enumerate(OPERATIONS)},
+    "unknowns": {
+        f"f{i}": {"ansatz": f"if(abs(x - 0.33) < 0.1, net, {form})"} for i, form in enumerate(OPERATIONS)
+    },
     "equations": [f"f{i} = 1" for i in range(len(OPERATIONS))],
     "network": {"hidden": [2]},
     **BRIEFLY,
