@@ -84,8 +84,8 @@ double attempt_demand_weight(const attempt *source, int d) {
 
 void attempt_apply_weights(const attempt *source, term_system *system) {
     double weight = source->condition_weight;
-    double polished =
-        fmin(KNOB("PW", POLISH_CONDITION_WEIGHT) * weight, fmax(KNOB("PSW", POLISH_SHAPE_WEIGHT), weight));
+    double polished = fmin(KNOB("PW", source->scene.has_window ? 1 : POLISH_CONDITION_WEIGHT) * weight,
+                           fmax(KNOB("PSW", POLISH_SHAPE_WEIGHT), weight));
     for (int d = 0; d < source->demands.count; d++) {
         demand_place place = system->places[d];
         if (place.block < 0)
@@ -112,8 +112,11 @@ pinn_status attempt_read(attempt *target, const double *parameters, const double
     *taken = (reading){0};
     for (int d = 0; d < target->demands.count; d++) {
         double miss = gauge(target, d, GAUGE_VALUE);
-        taken->score = hypot(taken->score, miss * attempt_demand_weight(target, d));
-        if (target->demands.items[d].kind != STATEMENT_MEASUREMENT)
+        bool is_measured = target->demands.items[d].kind == STATEMENT_MEASUREMENT;
+        double typical =
+            is_measured ? miss : sample_mean_size(survey_sample(&target->gauges, d, GAUGE_VALUE));
+        taken->score = hypot(taken->score, typical * attempt_demand_weight(target, d));
+        if (!is_measured)
             taken->residual = hypot(taken->residual, miss / attempt_judged_scale(target, d));
     }
     if (!isfinite(taken->score + taken->residual))

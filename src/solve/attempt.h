@@ -19,7 +19,9 @@ typedef struct attempt {
 /* A set of parameters on fresh points. Both numbers are infinite if a value is not finite. */
 typedef struct reading {
     double residual; /* as the verdict scales it, without the measurements */
-    double score;    /* the root of the loss, as training weighs it */
+    /* Ranks candidates, with training's weights. It takes the mean size of a residual and not its RMS, or
+     * a few points at a kink would outvote the accuracy everywhere else. */
+    double score;
 } reading;
 
 /* Copies `start`. `demands` is NULL for the scene's own. The attempt must stay where it is. */

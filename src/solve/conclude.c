@@ -96,6 +96,8 @@ static pinn_status tally_fields(attempt *subject, const piece *best, const piece
 
 static pinn_status conclude(trainer *source, const piece *best, arena *scratch, answer *target, error *err) {
     attempt *subject = source->attempt;
+    reading last;
+    TRY(attempt_read(subject, best->parameters, best->tangent, 0, &last, err));
     TRY(tally_residuals(subject, best, target, err));
     double noise = inference_study_misfits(subject, target);
     piece twin = *best;
@@ -105,7 +107,7 @@ static pinn_status conclude(trainer *source, const piece *best, arena *scratch, 
         twin.tangent = ARENA_NEW(scratch, double, best->parameter_count);
         if (!twin.tangent)
             return error_no_memory(err);
-        TRY(twin_find(source, best, target->twins, twin.tangent, target->covariance, err));
+        TRY(twin_find(source, best, last.residual, target->twins, twin.tangent, target->covariance, err));
         inference_scale_covariance(best, noise, target->covariance);
         has_twin = true;
     }

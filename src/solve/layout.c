@@ -7,8 +7,8 @@
 #include "solve/demand.h"
 #include "solve/knob.h"
 
-enum { WIDE_INPUTS = 24, STREAM_WEIGHTS = 0x1a00, STREAM_FOURIER };
-static const double FIRST_LAYER_REACH = 3, HIDDEN_BIAS = 0.1;
+enum { FEW_INPUTS = 5, WIDE_INPUTS = 24, STREAM_WEIGHTS = 0x1a00, STREAM_FOURIER };
+static const double FIRST_LAYER_REACH = 2, HIDDEN_BIAS = 0.1;
 
 static int most_arguments(const problem *source) {
     int most = 0;
@@ -30,26 +30,23 @@ static bool share_network(problem *source, int a, int b) {
            unknown_where(source, a) == unknown_where(source, b);
 }
 
-static int default_widths(const problem *source, int inputs, int outputs, double size, int *widths) {
+static int default_widths(const problem *source, const layout_choice *choice, int inputs, int outputs,
+                          int *widths) {
     static const int curve[] = {14, 10, 10, 0}, field[] = {20, 14, 14, 12, 0};
+    static const int shallow_curve[] = {16, 16, 0}, shallow_field[] = {24, 24, 0};
     static const int side_curve[] = {8, 8, 0}, side_field[] = {14, 10, 10, 0};
-    int deep[] = {inputs * 5 / 2, 0, 0};
-    const int *base = deep;
-    if (inputs < most_arguments(source))
+    const int many[] = {20 + inputs * 3 / 2, 12, 0}, wide[] = {inputs * 5 / 2, 0};
+    const int *base = inputs > WIDE_INPUTS ? wide : many;
+    if (inputs < most_arguments(source) && inputs <= FEW_INPUTS)
         base = inputs <= 1 ? side_curve : side_field;
-    else if (inputs <= 5)
-        base = inputs <= 1 ? curve : field;
-    else if (inputs <= WIDE_INPUTS)
-        deep[0] = 20 + inputs * 3 / 2, deep[1] = 12;
-    size *= fmin(1 + KNOB("OUTS", 0.1) * (outputs - 1), 1.6);
+    else if (inputs <= 1)
+        base = choice->is_shallow ? shallow_curve : curve;
+    else if (inputs <= FEW_INPUTS)
+        base = choice->is_shallow ? shallow_field : field;
+    double size = (choice->size > 0 ? choice->size : 1) * fmin(1 + 0.1 * (outputs - 1), 1.6);
     int count = 0;
     for (; base[count] > 0; count++)
         widths[count] = (int)fmin(round(size * base[count]), NETWORK_MAX_WIDTH);
-    if (getenv("WIDTHS")) {
-        char *p = getenv("WIDTHS");
-        for (count = 0; *p; count++, p += *p != 0)
-            widths[count] = (int)round(size * (double)strtol(p, &p, 10));
-    }
     return count;
 }
 
@@ -79,13 +76,12 @@ static void lay_out_layers(const problem *source, const layout_choice *choice, i
     if (hidden > 0)
         memcpy(layout->widths + 1, given->hidden, (size_t)hidden * sizeof(int));
     else
-        hidden = default_widths(source, net->input_count, outputs,
-                                (choice->size > 0 ? choice->size : 1) * KNOB("SIZE", 1), layout->widths + 1);
+        hidden = default_widths(source, choice, net->input_count, outputs, layout->widths + 1);
     layout->layer_count = hidden + 1;
     layout->widths[0] = count_features(net) + 2 * net->fourier_count;
     layout->widths[hidden + 1] = outputs;
     for (int l = 0; l < hidden; l++) {
-        activation usual = l < KNOB("SINS", 1) ? ACTIVATION_SIN : ACTIVATION_TANH;
+        activation usual = l == 0 || choice->is_shallow ? ACTIVATION_SIN : ACTIVATION_TANH;
         layout->activations[l] = given->has_activation ? given->activation : usual;
     }
 }
@@ -105,7 +101,7 @@ static void first_layer_limits(const piece_network *net, double frequency, doubl
                        ? KNOB("WREACH", 1) / sqrt(inputs)
                        : FIRST_LAYER_REACH * fmin(1, sqrt(2 / inputs));
     activation kind = net->layout.activations[0];
-    double steepness = kind == ACTIVATION_TANH || kind == ACTIVATION_SWISH ? 0.5 : 1;
+    double steepness = kind == ACTIVATION_TANH || kind == ACTIVATION_SWISH ? 0.75 : 1;
     *weight = KNOB("FREQ", 1) * frequency * steepness * reach;
     *bias = kind == ACTIVATION_SIN ? M_PI : *weight * 2 / 3;
 }
@@ -117,8 +113,6 @@ static void draw_weights(const piece_network *net, double frequency, uint64_t se
         double weight = sqrt(6.0 / (inputs + outputs)), bias = HIDDEN_BIAS;
         if (l == 0)
             first_layer_limits(net, frequency, &weight, &bias);
-        else if (l == layout->layer_count - 1)
-            weight *= KNOB("LAST", 1);
         size_t start = network_layer_offset(layout, l), biases = start + (size_t)inputs * (size_t)outputs;
         for (size_t i = start; i < biases + (size_t)outputs; i++)
             parameters[i] = (i < biases ? weight : bias) * (2 * random_uniform(seed, STREAM_WEIGHTS, i) - 1);

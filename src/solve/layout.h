@@ -10,6 +10,7 @@ typedef struct layout_choice {
     double size;      /* multiplies the default widths; 0 for 1 */
     double frequency; /* multiplies the first layer's weights; 0 for 1 */
     uint64_t draw;    /* picks the random weights, with the seed */
+    bool is_shallow;  /* two wide layers of sines, in place of the deep network */
     bool has_window;
     double start, end;
 } layout_choice;

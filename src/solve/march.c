@@ -8,31 +8,29 @@
 
 typedef struct march_rules {
     double first_share, least_share; /* of all time */
-    double wanted;                   /* the residual at which a window is done */
-    double passable;                 /* what will do once its steps are spent */
-    double last_resort;              /* what will do in the shortest window */
+    /* Residuals: at which a window is done, that will do once its steps are spent, and that will do when
+     * a shorter window is not to be had or would not help. */
+    double wanted, passable, last_resort;
     uint64_t first_review, most_steps;
-    double work_budget;
 } march_rules;
 
+static const double WORK_BUDGET = 8e12, TOLERANCE_OVERTIME = 4;
+static const double GROWTH = 2, EASING_GROWTH = 3;
+
 static march_rules rules_of(const recipe *source) {
+    static const march_rules curve = {1.0 / 4, 1e-9, 1e-11, 1e-9, 1e-5, 6, 24};
+    static const march_rules field = {1.0 / 16, 1.0 / 256, 1e-7, 1e-5, 5e-4, 20, 160};
     const problem *stated = source->context->problem;
-    march_rules curve = {1.0 / 4, 1e-9, 1e-11, 1e-9, 1e-5, 6, 24, 3e12};
-    march_rules field = {KNOB("WFIRST", 1.0 / 8),
-                         1.0 / 256,
-                         KNOB("WWANT", 1e-6),
-                         KNOB("WPASS", 3e-5),
-                         1e-3,
-                         (uint64_t)KNOB("WREV", 40),
-                         (uint64_t)KNOB("WMOST", 160),
-                         KNOB("WBUDGET", 6e12)};
     march_rules rules = stated->variable_count == 1 ? curve : field;
     if (stated->settings.tolerance > 0) {
         rules.wanted = fmin(stated->settings.tolerance / 4, rules.passable);
         rules.passable = fmin(stated->settings.tolerance / 2, rules.passable);
-        rules.work_budget *= 4;
     }
     return rules;
+}
+
+static double budget(const recipe *source) {
+    return WORK_BUDGET * (source->context->problem->settings.tolerance > 0 ? TOLERANCE_OVERTIME : 1);
 }
 
 static const variable *time_of(const recipe *source) {
@@ -57,10 +55,8 @@ pinn_status march_begin(recipe *target, error *err) {
                  answer_residual(&target->whole));
     target->mode = RECIPE_WINDOWS;
     target->has_marched = true;
-    target->choice = (layout_choice){.size = KNOB("WSIZE", 1),
-                                     .frequency = KNOB("WFREQ", 1),
-                                     .draw = target->choice.draw,
-                                     .has_window = true};
+    target->choice =
+        (layout_choice){.size = 1, .frequency = 1, .draw = target->choice.draw, .has_window = true};
     return open_window(target, time->lower, rules_of(target).first_share * (time->upper - time->lower), err);
 }
 
@@ -69,31 +65,49 @@ static pinn_status accept(recipe *target, double next_length, error *err) {
     TRY(conclude_attempt(&target->trainer, &best, &target->marched, err));
     TRACE("accepted: residual %.1e estimate %.1e\n", answer_residual(&target->marched),
           answer_estimate(&target->marched));
+    target->last_window_residual = target->best.reading.residual;
     if (!answer_is_complete(&target->marched))
         return open_window(target, best.end, next_length, err);
     target->ending = ENDING_MARCHED;
     return PINN_OK;
 }
 
+/* The window's steps are spent, and it has not reached the wanted residual. */
+static pinn_status settle(recipe *target, march_rules rules, error *err) {
+    const variable *time = time_of(target);
+    double residual = target->best.reading.residual, length = target->choice.end - target->choice.start;
+    double least = rules.least_share * (time->upper - time->lower);
+    bool is_shortest = length <= 1.01 * least, is_hurried = target->context->work > budget(target) / 2;
+    /* A rough start, such as a kink in the initial values, smooths out: its windows grow geometrically. */
+    bool is_easing =
+        residual < 3 * target->last_window_residual && target->last_window_residual > rules.passable;
+    if (residual <= rules.passable)
+        return accept(target, (residual < target->last_window_residual ? GROWTH : 1) * length, err);
+    if (residual <= rules.last_resort && (is_shortest || is_easing || is_hurried))
+        return accept(target, (is_easing || target->marched.piece_count == 0 ? EASING_GROWTH : 1) * length,
+                      err);
+    if (is_shortest) {
+        target->ending = ENDING_BLOCKED;
+        return PINN_OK;
+    }
+    double cut = residual < rules.last_resort ? 2 : 4;
+    bool is_rough_start = target->marched.piece_count == 0 && target->context->problem->variable_count > 1;
+    return open_window(target, target->choice.start, is_rough_start ? least : fmax(length / cut, least), err);
+}
+
 static pinn_status review(recipe *target, march_rules rules, error *err) {
     reading plain;
     TRY(recipe_review(target, &plain, err));
-    const variable *time = time_of(target);
     uint64_t step = target->trainer.step;
     double residual = target->best.reading.residual, length = target->choice.end - target->choice.start;
-    bool is_shortest = length <= rules.least_share * (time->upper - time->lower);
-    bool is_spent = step >= rules.most_steps || target->trainer.state != TRAINER_RUNNING;
-    if (residual <= rules.wanted)
-        return accept(target, (2 * step <= rules.most_steps ? 2 : 1.2) * length, err);
-    if (!is_spent) {
-        target->next_review = 2 * step;
-        return PINN_OK;
+    if (residual <= rules.wanted) {
+        double growth = step <= rules.first_review ? EASING_GROWTH : step < rules.most_steps ? GROWTH : 1.2;
+        return accept(target, growth * length, err);
     }
-    if (residual <= (is_shortest ? rules.last_resort : rules.passable))
-        return accept(target, length, err);
-    if (!is_shortest)
-        return open_window(target, target->choice.start, length / (residual < 1e-3 ? 2 : 4), err);
-    target->ending = ENDING_BLOCKED;
+    if (step >= rules.most_steps || target->trainer.state != TRAINER_RUNNING)
+        return settle(target, rules, err);
+    /* A window that is far from its goal is not worth the next look. */
+    target->next_review = step * (4 * step <= rules.most_steps && residual > 300 * rules.wanted ? 4 : 2);
     return PINN_OK;
 }
 
@@ -104,7 +118,7 @@ pinn_status march_advance(recipe *target, error *err) {
         target->next_review = rules.first_review;
     if (current->step >= target->next_review || current->state != TRAINER_RUNNING)
         return review(target, rules, err);
-    if (target->context->work >= rules.work_budget) {
+    if (target->context->work >= budget(target)) {
         target->ending = ENDING_BUDGET;
         return PINN_OK;
     }

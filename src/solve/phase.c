@@ -88,7 +88,7 @@ system_request phase_request(const phase *stage_of, const attempt *source) {
                             .grid_step = has_step ? given->step : 0,
                             .seed = derived_seed(given->seed, SEED_TRAINING),
                             .crowds_corners = stage_of->optimizer == OPTIMIZER_LM && !given->has_method &&
-                                              KNOB("CROWD", stated->space_count <= 3),
+                                              stated->space_count <= 3 && stated->time < 0,
                             .budget = stage_of->budget,
                             .team = source->context->team};
 }

@@ -60,13 +60,12 @@ pinn_status recipe_begin(recipe *target, const piece *start, error *err) {
     return open_trainer(target, err);
 }
 
-pinn_status recipe_continue_with(recipe *target, const piece *wider, error *err) {
-    const lm *earlier = &target->trainer.lm;
-    double damping = earlier->damping, measurement_weight = target->attempt.measurement_weight;
-    TRY(recipe_begin(target, wider, err));
+pinn_status recipe_continue_with(recipe *target, const piece *start, double damping, error *err) {
+    double measurement_weight = target->attempt.measurement_weight;
+    TRY(recipe_begin(target, start, err));
     target->attempt.measurement_weight = measurement_weight;
     attempt_apply_weights(&target->attempt, &target->trainer.system);
-    target->trainer.lm.damping = KNOB("GROWD", 100) * damping;
+    target->trainer.lm.damping = damping;
     return PINN_OK;
 }
 
@@ -110,8 +109,14 @@ static void archive_course(recipe *target, archive *store) {
     archive_counter(store, &target->next_review);
     archive_counter(store, &target->choice.draw);
     archive_flag(store, &target->choice.has_window);
-    double *figures[] = {&target->choice.size, &target->choice.frequency, &target->choice.start,
-                         &target->choice.end,  &target->last_plain,       &target->last_best};
+    archive_flag(store, &target->choice.is_shallow);
+    int rival = (int)target->rivalry;
+    archive_int(store, &rival, RIVAL_UNTRIED, RIVAL_SETTLED);
+    target->rivalry = (rivalry)rival;
+    double *figures[] = {&target->choice.size,         &target->choice.frequency, &target->choice.start,
+                         &target->choice.end,          &target->last_plain,       &target->last_best,
+                         &target->rival_score,         &target->rival_damping,    &target->narrower_score,
+                         &target->last_window_residual};
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
         archive_real(store, figures[i]);
     answer_archive(&target->whole, store);
@@ -142,7 +147,9 @@ static bool has_possible_course(const recipe *source, const piece *live) {
     int stages = phase_count(stated, live->parameter_count);
     if (source->mode == RECIPE_STAGES)
         return source->stage < stages;
-    return stated->settings.stage_count == 0 && (source->mode == RECIPE_WHOLE || problem_can_march(stated));
+    if (source->mode == RECIPE_WINDOWS || source->rivalry == RIVAL_RUNNING)
+        return source->whole.piece_count == 1 && (source->mode == RECIPE_WHOLE || problem_can_march(stated));
+    return stated->settings.stage_count == 0 && source->marched.piece_count == 0;
 }
 
 static pinn_status restore(recipe *target, archive *store, arena *scratch, error *err) {
@@ -183,7 +190,10 @@ static pinn_status resume(recipe *target, const model *earlier, error *err) {
 }
 
 pinn_status recipe_open(solve_context *context, recipe *made, error *err) {
-    *made = (recipe){.context = context, .mode = RECIPE_WHOLE, .choice = {.size = 1, .frequency = 1}};
+    *made = (recipe){.context = context,
+                     .mode = RECIPE_WHOLE,
+                     .choice = {.size = 1, .frequency = 1},
+                     .narrower_score = INFINITY};
     TRY(answer_create(context->problem, &made->whole, err));
     TRY(answer_create(context->problem, &made->marched, err));
     if (context->options->resume)
@@ -230,6 +240,8 @@ pinn_status recipe_review(recipe *target, reading *plain, error *err) {
 }
 
 pinn_status recipe_conclude_whole(recipe *target, error *err) {
+    if (target->is_concluded)
+        return PINN_OK;
     answer made;
     piece best = candidate_piece(&target->best, &target->attempt);
     pinn_status status = answer_create(target->context->problem, &made, err);
@@ -254,16 +266,26 @@ static bool prefers_windows(const recipe *source) {
     return source->marched.piece_count > 0 && answer_judge(&source->whole) != JUDGED_RIGHT;
 }
 
-pinn_status recipe_add_pieces(recipe *source, model *target, error *err) {
-    const answer *kept = prefers_windows(source) ? &source->marched : &source->whole;
-    piece current = source->mode == RECIPE_STAGES ? source->attempt.live
-                                                  : candidate_piece(&source->best, &source->attempt);
-    bool is_current = source->mode == RECIPE_STAGES || kept->piece_count == 0 ||
-                      (source->mode == RECIPE_WHOLE && source->best.reading.residual < answer_residual(kept));
-    for (int i = 0; i < (is_current ? 1 : kept->piece_count); i++)
-        if (!model_add_piece(target, is_current ? &current : &kept->pieces[i]))
+/* Beyond windows that stop short, the network for all time is the better guess. */
+pinn_status recipe_add_answer(const recipe *source, const answer *given, model *target, error *err) {
+    for (int i = 0; i < given->piece_count; i++)
+        if (!model_add_piece(target, &given->pieces[i]))
             return error_no_memory(err);
-    return PINN_OK;
+    if (answer_is_complete(given))
+        return PINN_OK;
+    piece rest = source->whole.pieces[0];
+    rest.start = given->pieces[given->piece_count - 1].end;
+    return model_add_piece(target, &rest) ? PINN_OK : error_no_memory(err);
+}
+
+pinn_status recipe_add_pieces(const recipe *source, model *target, error *err) {
+    const answer *kept = prefers_windows(source) ? &source->marched : &source->whole;
+    bool is_staged = source->mode == RECIPE_STAGES;
+    bool is_ahead = source->mode == RECIPE_WHOLE && source->best.reading.residual < answer_residual(kept);
+    if (!is_staged && !is_ahead && kept->piece_count > 0)
+        return recipe_add_answer(source, kept, target, err);
+    piece current = is_staged ? source->attempt.live : candidate_piece(&source->best, &source->attempt);
+    return model_add_piece(target, &current) ? PINN_OK : error_no_memory(err);
 }
 
 pinn_status recipe_finish(recipe *target, answer **result, error *err) {

@@ -26,6 +26,8 @@ typedef enum ending {
     ENDING_INTERRUPTED
 } ending;
 
+typedef enum rivalry { RIVAL_UNTRIED, RIVAL_RUNNING, RIVAL_SETTLED } rivalry;
+
 typedef struct recipe {
     solve_context *context;
     recipe_mode mode;
@@ -33,7 +35,11 @@ typedef struct recipe {
     int stage;
     layout_choice choice;
     int rescales, restarts;
-    bool has_marched, is_at_floor;
+    bool has_marched;
+    rivalry rivalry;
+    double rival_score, rival_damping; /* of the deep network, while the shallow one has its turn */
+    double narrower_score;             /* before the last widening */
+    double last_window_residual;
 
     /* The attempt in progress. */
     attempt attempt;
@@ -61,9 +67,10 @@ double recipe_fraction(const recipe *source);
 /* Adds the state to resume from to the model. */
 pinn_status recipe_store(recipe *source, model *target, error *err);
 /* Adds the best pieces so far, without any further work. */
-pinn_status recipe_add_pieces(recipe *source, model *target, error *err);
+pinn_status recipe_add_pieces(const recipe *source, model *target, error *err);
 /* The answer to give, once there is an ending. It belongs to the recipe. */
 pinn_status recipe_finish(recipe *target, answer **result, error *err);
+pinn_status recipe_add_answer(const recipe *source, const answer *given, model *target, error *err);
 
 /* For stages.c, remedies.c and march.c. */
 
@@ -72,13 +79,14 @@ scene recipe_scene(const recipe *source);
 pinn_status recipe_begin(recipe *target, const piece *start, error *err);
 /* The same, from a new piece of the current choice. `known` is as for start_piece. */
 pinn_status recipe_begin_afresh(recipe *target, const spread *known, error *err);
-/* The same, from a wider network that computes the same function, with the weights found so far. */
-pinn_status recipe_continue_with(recipe *target, const piece *wider, error *err);
+/* The same, from a network that is well along, with the measurements' weight as it stands. */
+pinn_status recipe_continue_with(recipe *target, const piece *start, double damping, error *err);
 /* Keeps the attempt, and changes the optimiser. */
 pinn_status recipe_next_stage(recipe *target, error *err);
 /* Reviews the network as it stands and polished. */
 pinn_status recipe_review(recipe *target, reading *plain, error *err);
-/* Concludes the attempt over the whole domain, and keeps it if it is the best yet. */
+/* Concludes the attempt over the whole domain, and keeps it if it is the best yet. Does nothing
+ * if there has been no step or review since the last time. */
 pinn_status recipe_conclude_whole(recipe *target, error *err);
 
 pinn_status stages_advance(recipe *target, error *err);

@@ -3,189 +3,276 @@
 
 #include "solve/knob.h"
 #include "solve/recipe.h"
+#include "solve/scales.h"
 
-enum { FIRST_REVIEW = 12, PATIENT_STEPS = 90, MOST_RESCALES = 2, MOST_RESTARTS = 2 };
-static const double WORK_BUDGET = 3e12;
-static const double MISSCALED = 10;
+enum { FIRST_REVIEW = 12, RIVAL_STEPS = 48, PATIENT_STEPS = 96, MOST_RESCALES = 2, MOST_RESTARTS = 2 };
+
+/* Work is in floating-point operations. Two cores do 5e10 to 1e11 of them in a second. */
+static const double WORK_BUDGET = 2e12, UNCONVERGED_OVERTIME = 1.5, TOLERANCE_OVERTIME = 5;
+static const double FINEST_ERROR = 1e-12, FREE_WORK = 5e10, GOAL_EXPONENT = 3.6;
 static const double USUAL_MAGNIFICATION = 0.05; /* error over residual, until it has been measured */
-static const double GROWTH = 1.4;
+
+/* Residuals: of an answer with the right shape, of one that shows its scales, of a smooth solution. */
+static const double ROUGHLY_RIGHT = 1e-2, SHOWS_SCALES = 1e-3, SMOOTH = 1e-5;
+static const double GAINING = 0.5, UNMOVED = 0.85; /* a score over that of the review before */
+static const double GROWTH = 1.4, GROWN_STEPS = 40, HIGHER_FREQUENCY = 3;
+
+static double tolerance_of(const recipe *source) {
+    return source->context->problem->settings.tolerance;
+}
 
 /* The error that is small enough. The more work has been spent, the less another digit is worth. */
 static double error_goal(const recipe *source) {
-    return KNOB("GOAL", 1e-12) * pow(fmax(source->context->work / KNOB("GOALW", 5e10), 1), KNOB("GOALP", 3.6));
+    return KNOB("GOAL", FINEST_ERROR) * pow(fmax(source->context->work / FREE_WORK, 1), GOAL_EXPONENT);
 }
 
 /* The residual at which that error, or the user's tolerance, should be reached. */
-static double goal(const recipe *source) {
-    double tolerance = source->context->problem->settings.tolerance;
-    if (tolerance > 0)
-        return tolerance;
+static double residual_goal(const recipe *source) {
+    if (tolerance_of(source) > 0)
+        return tolerance_of(source);
     double magnification = answer_estimate(&source->whole) / answer_residual(&source->whole);
     return error_goal(source) / (magnification > 0 ? magnification : USUAL_MAGNIFICATION);
 }
 
 static double budget(const recipe *source) {
-    return KNOB("BUDGET", WORK_BUDGET) * (source->context->problem->settings.tolerance > 0 ? 4 : 1);
+    if (tolerance_of(source) > 0)
+        return TOLERANCE_OVERTIME * WORK_BUDGET;
+    bool is_near = source->best.reading.residual < answer_residual_limit(source->context->problem) / 2;
+    return KNOB("BUDGET", WORK_BUDGET) * (is_near ? 1 : UNCONVERGED_OVERTIME);
 }
 
-static bool may_march(recipe *target) {
-    return !target->has_marched && KNOB("MARCH", 1) && problem_can_march(target->context->problem);
+double remedies_fraction(const recipe *source) {
+    double digits = log(fmin(source->best.reading.residual, 1)) / log(fmin(residual_goal(source), 0.1));
+    return fmax(digits, source->context->work / budget(source));
+}
+
+static bool may_march(const recipe *source) {
+    return !source->has_marched && problem_can_march(source->context->problem);
 }
 
 static pinn_status end(recipe *target, ending why, error *err) {
     target->ending = why;
-    return target->is_concluded ? PINN_OK : recipe_conclude_whole(target, err);
+    return recipe_conclude_whole(target, err);
 }
 
 /* Starts again if the answer so far shows that an unknown's scale or offset is far off. */
-static pinn_status rescale(recipe *target, spread *known, bool *has_restarted, error *err) {
+static pinn_status consider_rescaling(recipe *target, bool *has_changed, error *err) {
     attempt *subject = &target->attempt;
-    const problem *source = target->context->problem;
-    piece best = candidate_piece(&target->best, subject);
-    TRY(survey_take(&subject->fields, best.parameters, best.tangent, 0, err));
-    for (int k = 0; k < best.field_count; k++) {
-        const unknown *named = &source->unknowns[k];
-        piece_field field = best.fields[k];
-        spread found = sample_spread(survey_sample(&subject->fields, k, 0));
-        double ratio = found.deviation / fabs(field.scale);
-        bool is_ours = named->ansatz == EXPR_NONE && isnan(named->scale) && isnan(named->offset);
-        /* A variation no larger than the error is that of a constant. */
-        bool is_real =
-            ratio > 100 * target->best.reading.residual && found.deviation > 1e-9 * fabs(found.mean);
-        known[k] = is_real ? found : (spread){field.offset, fabs(field.scale)};
-        if (is_ours && is_real &&
-            (ratio > MISSCALED || ratio < 1 / MISSCALED ||
-             fabs(found.mean - field.offset) > MISSCALED * fabs(field.scale)))
-            *has_restarted = true;
-    }
-    if (!*has_restarted)
-        return PINN_OK;
-    target->rescales++;
-    context_note(target->context, &target->context->choices,
-                 "Started again with the scales that a first answer showed.");
-    TRY(recipe_conclude_whole(target, err));
-    return recipe_begin_afresh(target, known, err);
-}
-
-static pinn_status consider_rescaling(recipe *target, bool *has_restarted, error *err) {
-    if (target->rescales >= KNOB("RESCALES", MOST_RESCALES) || !(target->best.reading.residual < 1e-3) ||
+    double residual = target->best.reading.residual;
+    if (target->rescales >= MOST_RESCALES || !(residual < SHOWS_SCALES) ||
         target->trainer.step > PATIENT_STEPS)
         return PINN_OK;
-    spread *known = memory_allocate((size_t)target->attempt.live.field_count, sizeof *known);
-    pinn_status status = known ? rescale(target, known, has_restarted, err) : error_no_memory(err);
+    piece best = candidate_piece(&target->best, subject);
+    spread *known = memory_allocate((size_t)best.field_count, sizeof *known);
+    pinn_status status =
+        known ? survey_take(&subject->fields, best.parameters, best.tangent, 0, err) : error_no_memory(err);
+    *has_changed = status == PINN_OK &&
+                   scales_are_far_off(subject->scene.problem, &best, &subject->fields, residual, known);
+    if (*has_changed) {
+        target->rescales++;
+        context_note(target->context, &target->context->choices,
+                     "Started again with the scales that a first answer showed.");
+        status = recipe_conclude_whole(target, err);
+    }
+    if (*has_changed && status == PINN_OK)
+        status = recipe_begin_afresh(target, known, err);
     memory_free(known);
     return status;
 }
 
+/* Waves and other very smooth solutions suit two wide layers of sines; layers and corners suit the deep
+ * network. A short run of each tells which this is. */
+static pinn_status start_rival(recipe *target, error *err) {
+    TRY(recipe_conclude_whole(target, err));
+    size_t count = (size_t)target->attempt.live.field_count;
+    spread *known = memory_allocate(count, sizeof *known);
+    if (!known)
+        return error_no_memory(err);
+    for (size_t k = 0; k < count; k++)
+        known[k] = (spread){target->attempt.live.fields[k].offset, target->attempt.live.fields[k].scale};
+    target->rivalry = RIVAL_RUNNING;
+    target->rival_score = target->best.reading.score;
+    target->rival_damping = target->trainer.lm.damping;
+    target->choice.is_shallow = true;
+    pinn_status status = recipe_begin_afresh(target, known, err);
+    memory_free(known);
+    return status;
+}
+
+static pinn_status settle_rivalry(recipe *target, bool *has_changed, error *err) {
+    double ratio = target->best.reading.score / target->rival_score;
+    uint64_t step = target->trainer.step;
+    if (ratio > 1 && step < RIVAL_STEPS && (2 * step < RIVAL_STEPS || ratio < 30) &&
+        target->trainer.state == TRAINER_RUNNING)
+        return PINN_OK;
+    target->rivalry = RIVAL_SETTLED;
+    if (ratio < 1) {
+        context_note(target->context, &target->context->choices,
+                     "Chose two layers of sines, which did better than the deep network.");
+        return PINN_OK;
+    }
+    *has_changed = true;
+    target->choice.is_shallow = false;
+    TRY(recipe_continue_with(target, target->whole.pieces, target->rival_damping, err));
+    target->trainer.step = RIVAL_STEPS;
+    target->next_review = PATIENT_STEPS;
+    target->last_best = target->rival_score;
+    return PINN_OK;
+}
+
+static pinn_status consider_rival(recipe *target, bool *has_changed, error *err) {
+    const settings *given = &target->context->problem->settings;
+    if (target->rivalry == RIVAL_RUNNING)
+        return settle_rivalry(target, has_changed, err);
+    if (target->rivalry == RIVAL_SETTLED || target->trainer.step < RIVAL_STEPS)
+        return PINN_OK;
+    target->rivalry = RIVAL_SETTLED;
+    /* The goal will have risen to this by the time that a rival has had its turn. */
+    double soon = pow(2, GOAL_EXPONENT) * residual_goal(target), residual = target->best.reading.residual;
+    *has_changed = given->hidden_count == 0 && !given->has_activation && residual > 2 * soon &&
+                   residual < SHOWS_SCALES && !target->context->options->warm_start;
+    return *has_changed ? start_rival(target, err) : PINN_OK;
+}
+
+/* Widens the network without changing its function, if the last widening paid and there is work left. */
 static pinn_status grow(recipe *target, bool *has_grown, error *err) {
     layout_choice choice = target->choice;
-    choice.size *= KNOB("GROWTH", GROWTH);
+    choice.size *= GROWTH;
     choice.draw++;
-    choice.frequency *= KNOB("GROWF", 1);
     arena scratch = {0};
     piece wider;
     pinn_status status = layout_piece(target->context->problem, &choice, &scratch, &wider, err);
     const piece *live = &target->attempt.live;
-    *has_grown = status == PINN_OK && wider.parameter_count > live->parameter_count &&
-                 wider.parameter_count <= MOST_DEFAULT_LM_PARAMETERS && layout_fits_in(live, &wider);
+    double ratio = (double)wider.parameter_count / (double)live->parameter_count;
+    double needed = GROWN_STEPS * trainer_step_work(&target->trainer) * pow(ratio, 3);
+    *has_grown = status == PINN_OK && ratio > 1 && wider.parameter_count <= MOST_DEFAULT_LM_PARAMETERS &&
+                 layout_fits_in(live, &wider) && target->context->work + needed < budget(target) &&
+                 target->best.reading.score < GAINING * target->narrower_score;
     if (*has_grown) {
         layout_embed(live, &wider);
         target->choice = choice;
+        target->narrower_score = target->best.reading.score;
         context_note(target->context, &target->context->choices,
-                     "Widened the network to %zu parameters, as the residual had stalled at %.1e.",
+                     "Widened the network to %zu parameters, as the residual had slowed at %.1e.",
                      wider.parameter_count, target->best.reading.residual);
-        status = recipe_continue_with(target, &wider, err);
+        status = recipe_conclude_whole(target, err);
     }
+    if (*has_grown && status == PINN_OK)
+        status = recipe_continue_with(target, &wider, 100 * target->trainer.lm.damping, err);
     arena_free(&scratch);
     return status;
 }
 
 static pinn_status restart(recipe *target, error *err) {
+    TRY(recipe_conclude_whole(target, err));
     target->restarts++;
     target->choice.draw++;
-    target->choice.frequency *= 2.5;
+    target->choice.frequency *= HIGHER_FREQUENCY;
     context_note(target->context, &target->context->choices,
                  "Started again with higher frequencies, as the residual had stalled at %.1e.",
                  target->best.reading.residual);
     return recipe_begin_afresh(target, NULL, err);
 }
 
-static pinn_status choose_remedy(recipe *target, error *err) {
-    if (!target->is_concluded)
+static pinn_status march(recipe *target, error *err) {
+    TRY(recipe_conclude_whole(target, err));
+    return march_begin(target, err);
+}
+
+typedef enum pace {
+    PACE_GAINING,
+    PACE_SLOW,
+    PACE_STILL,
+    PACE_FLOOR /* still, and a polish finds nothing either: the statements disagree by this much */
+} pace;
+
+static pace find_pace(recipe *target, reading plain) {
+    double best = target->best.reading.score;
+    double ratio = fmin(best / target->last_best, plain.score / target->last_plain);
+    bool is_floor = best > UNMOVED * target->last_best && plain.score < 3 * best &&
+                    target->best.reading.residual < SMOOTH;
+    target->last_plain = plain.score;
+    target->last_best = best;
+    if (is_floor)
+        return PACE_FLOOR;
+    if (target->trainer.state != TRAINER_RUNNING)
+        return PACE_STILL;
+    if (target->trainer.step < PATIENT_STEPS || ratio < KNOB("GAIN", GAINING))
+        return PACE_GAINING;
+    return ratio < UNMOVED ? PACE_SLOW : PACE_STILL;
+}
+
+static pinn_status choose_remedy(recipe *target, pace progress, error *err) {
+    double residual = target->best.reading.residual;
+    if (progress >= PACE_STILL)
         TRY(recipe_conclude_whole(target, err));
     bool is_right = answer_judge(&target->whole) == JUDGED_RIGHT;
-    double residual = target->best.reading.residual;
-    if (may_march(target) &&
-        (!is_right || target->context->problem->variable_count == 1 || residual > KNOB("MARCHAT", 1e-5)))
-        return march_begin(target, err);
-    if (!(residual < 1e-2) && target->restarts < MOST_RESTARTS)
-        return restart(target, err);
-    bool has_grown = false;
-    if (is_right && target->is_at_floor)
+    if (progress == PACE_FLOOR && is_right)
         return end(target, ENDING_STALLED, err);
-    if (residual < 1e-2)
+    if (may_march(target) && (residual > SMOOTH || (progress >= PACE_STILL && !is_right)))
+        return march(target, err);
+    bool has_grown = false;
+    if (residual < ROUGHLY_RIGHT || progress == PACE_SLOW || target->restarts == MOST_RESTARTS)
         TRY(grow(target, &has_grown, err));
-    if (has_grown)
+    if (has_grown || progress == PACE_SLOW)
         return PINN_OK;
+    if (!is_right && !(residual < ROUGHLY_RIGHT) && target->restarts < MOST_RESTARTS)
+        return restart(target, err);
     return end(target, target->trainer.state == TRAINER_NOT_FINITE ? ENDING_NOT_FINITE : ENDING_STALLED, err);
 }
 
-static bool has_stalled(recipe *target, reading plain) {
-    uint64_t step = target->trainer.step;
-    double best = target->best.reading.score;
-    bool gains =
-        plain.score < KNOB("GAIN", 0.6) * target->last_plain || best < KNOB("GAIN", 0.6) * target->last_best;
-    target->is_at_floor = best > 0.85 * target->last_best && target->best.reading.residual < 1e-6 && plain.score < 3 * best;
-    target->last_plain = plain.score;
-    target->last_best = best;
-    if (target->trainer.state != TRAINER_RUNNING || target->is_at_floor)
-        return true;
-    if (may_march(target)) {
-        bool is_curve = target->context->problem->variable_count == 1;
-        if (is_curve ? step >= 2 * FIRST_REVIEW
-                     : step >= KNOB("MSTEP", PATIENT_STEPS) &&
-                           target->best.reading.residual > KNOB("MARCHAT", 1e-5))
-            return true;
-    }
-    return step >= KNOB("PATIENT", PATIENT_STEPS) && (!gains || step >= KNOB("GROWAT", 1e9));
-}
-
-static pinn_status review(recipe *target, error *err) {
-    reading plain;
-    uint64_t step = target->trainer.step;
-    TRY(recipe_review(target, &plain, err));
-    if (target->best.reading.residual <= goal(target)) {
+static pinn_status consider_stopping(recipe *target, error *err) {
+    if (target->best.reading.residual <= residual_goal(target)) {
         TRY(recipe_conclude_whole(target, err));
         bool is_right = answer_judge(&target->whole) == JUDGED_RIGHT;
-        if (is_right && target->context->problem->settings.tolerance > 0)
+        if (is_right && tolerance_of(target) > 0)
             return end(target, ENDING_TOLERANCE, err);
         if (is_right && answer_estimate(&target->whole) <= 2 * error_goal(target))
             return end(target, ENDING_ACCURATE, err);
     }
-    target->next_review = step < 200 ? 2 * step : step + step / 2;
-    if (target->context->work >= budget(target))
-        return end(target, ENDING_BUDGET, err);
-    bool has_restarted = false;
-    TRY(consider_rescaling(target, &has_restarted, err));
-    if (!has_restarted && has_stalled(target, plain))
-        return choose_remedy(target, err);
-    return PINN_OK;
+    return target->context->work >= budget(target) ? end(target, ENDING_BUDGET, err) : PINN_OK;
+}
+
+/* Windows of an ordinary differential equation cost next to nothing; those of a field are for when one
+ * network falls well short. */
+static bool should_march(const recipe *source) {
+    uint64_t step = source->trainer.step;
+    if (source->context->problem->variable_count == 1)
+        return step >= 2 * (uint64_t)FIRST_REVIEW && may_march(source);
+    double limit = step >= PATIENT_STEPS ? SMOOTH : ROUGHLY_RIGHT;
+    return step >= RIVAL_STEPS && source->best.reading.residual > limit && may_march(source);
+}
+
+static pinn_status review(recipe *target, error *err) {
+    reading plain;
+    TRY(recipe_review(target, &plain, err));
+    TRY(consider_stopping(target, err));
+    if (target->ending != ENDING_NONE)
+        return PINN_OK;
+    target->next_review = 2 * target->trainer.step;
+    pace progress = find_pace(target, plain);
+    bool has_changed = false;
+    if (target->rivalry != RIVAL_RUNNING)
+        TRY(consider_rescaling(target, &has_changed, err));
+    if (!has_changed && target->rivalry != RIVAL_RUNNING && should_march(target))
+        return march(target, err);
+    if (!has_changed && (progress != PACE_FLOOR || target->rivalry == RIVAL_RUNNING))
+        TRY(consider_rival(target, &has_changed, err));
+    if (has_changed || progress == PACE_GAINING || target->rivalry == RIVAL_RUNNING)
+        return PINN_OK;
+    return choose_remedy(target, progress, err);
 }
 
 pinn_status remedies_advance(recipe *target, error *err) {
     trainer *current = &target->trainer;
     if (target->next_review == 0)
-        target->next_review = (uint64_t)KNOB("FIRST", FIRST_REVIEW);
-    bool is_enough = target->best.reading.residual <= goal(target) / 2 && 4 * current->step >= 3 * target->next_review;
+        target->next_review = FIRST_REVIEW;
+    /* The goal rises with the work, and may overtake the best answer between two reviews. */
+    bool is_enough = target->best.reading.residual <= residual_goal(target) / 2 &&
+                     8 * current->step >= 5 * target->next_review;
     if (current->step >= target->next_review || current->state != TRAINER_RUNNING || is_enough ||
         target->context->work >= budget(target))
         return review(target, err);
     target->is_concluded = false;
     return trainer_advance(current, UINT64_MAX, err);
-}
-
-/* By the digits gained, or by the work spent if that says more. */
-double remedies_fraction(const recipe *source) {
-    double digits = log(fmin(source->best.reading.residual, 1)) / log(fmin(goal(source), 0.1));
-    return fmax(digits, source->context->work / budget(source));
 }

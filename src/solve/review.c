@@ -7,9 +7,10 @@
 #include "solve/knob.h"
 
 static const double FRESH_ROWS = 4; /* for each parameter */
-static const double DAMPINGS[] = {1e-28, 1e-24, 1e-20, 1e-16};
+static const double DAMPINGS[] = {1e-28, 1e-23, 1e-19, 1e-16, 1e-13};
 /* Another step is worth it while the residuals' own curvature spoils this much of the promise. */
 static const double BROKEN_PROMISE = 10;
+static const double NEAR_SOLUTION = 1e-3;
 enum { DAMPING_COUNT = sizeof DAMPINGS / sizeof *DAMPINGS, MOST_NEWTON_STEPS = 3 };
 
 bool candidate_create(size_t parameter_count, arena *owner, candidate *made) {
@@ -74,7 +75,7 @@ static pinn_status take_step(polishing *state, double *promised, error *err) {
     size_t rows = 0;
     *promised = INFINITY;
     bool is_finite = polish_factorise(&state->solver, &state->task, &rows);
-    double size = (double)state->solver.size, previous = INFINITY;
+    double size = (double)state->solver.size, lowest = INFINITY;
     state->subject->context->work += 3 * ((double)rows + size) * size * size;
     for (int i = 0; is_finite && i < DAMPING_COUNT; i++) {
         reading taken;
@@ -82,20 +83,20 @@ static pinn_status take_step(polishing *state, double *promised, error *err) {
         TRY(attempt_read(state->subject, state->task.parameters, state->trial, 0, &taken, err));
         TRACE(" [%.0e %.1e/%.1e]", DAMPINGS[i], taken.score, *promised);
         offer(&state->found, state->task.parameters, state->trial, taken);
-        if (taken.score > 1.05 * previous || taken.score < 1.5 * *promised)
+        if (taken.score > 1.5 * lowest)
             break;
-        previous = taken.score;
+        lowest = fmin(lowest, taken.score);
     }
     return objective_status(state->solver.goal, err);
 }
 
-static pinn_status run_polish(polishing *state, double plain_score, error *err) {
-    double before = plain_score;
+static pinn_status run_polish(polishing *state, error *err) {
+    double before = INFINITY;
     for (int step = 0; step < MOST_NEWTON_STEPS; step++) {
         double promised = 0;
         TRY(take_step(state, &promised, err));
         double score = state->found.reading.score;
-        if (!(score < before / 2 && score > BROKEN_PROMISE * promised))
+        if (!(score < before / 2 && promised < NEAR_SOLUTION && score > BROKEN_PROMISE * promised))
             break;
         before = score;
         state->task.tangent = memcpy(state->start, state->found.tangent, state->found.count * sizeof(double));
@@ -117,7 +118,7 @@ pinn_status review_polished(trainer *source, candidate *best, reading *polished,
     if (!candidate_create(best->count, owner, &state.found) && status == PINN_OK)
         status = error_no_memory(err);
     if (status == PINN_OK)
-        status = run_polish(&state, INFINITY, err);
+        status = run_polish(&state, err);
     if (status == PINN_OK)
         offer(best, state.found.parameters, state.found.tangent, state.found.reading);
     *polished = state.found.reading;

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-#include "solve/knob.h"
-
 /* Shares of the offset. Less variation than the first is rounding; a scale that the statements only hint
  * at stays above the second. */
 static const double LEAST_VARIATION = 1e-9, LEAST_HINTED_SCALE = 1e-3;
 /* Given values are no guide once the equations ask for this many times their variation. */
 static const double OVERRULING_RATIO = 100;
+/* A network copes far better with an answer below its scale than with one above. */
+static const double MOST_EXCESS = 20, MOST_SHORTFALL = 1000;
 
 typedef struct scaling {
     solve_context *context;
@@ -217,4 +217,22 @@ pinn_status scales_choose(solve_context *context, const scene *where, const spre
     pinn_status status = choose(&state, known, err);
     arena_free(&state.memory);
     return status;
+}
+
+bool scales_are_far_off(const problem *source, const piece *live, const survey *fields, double residual,
+                        spread *known) {
+    bool is_off = false;
+    for (int k = 0; k < live->field_count; k++) {
+        const unknown *named = &source->unknowns[k];
+        double offset = live->fields[k].offset, scale = fabs(live->fields[k].scale);
+        spread found = sample_spread(survey_sample(fields, k, 0));
+        /* A variation that the residual could explain is that of a constant. */
+        bool varies = found.deviation > fmax(100 * residual * scale, LEAST_VARIATION * fabs(found.mean));
+        known[k] = (spread){found.mean, varies ? found.deviation : scale};
+        if (named->ansatz != EXPR_NONE || !isnan(named->scale) || !isnan(named->offset))
+            continue;
+        is_off |= known[k].deviation > MOST_EXCESS * scale || known[k].deviation * MOST_SHORTFALL < scale ||
+                  fabs(found.mean - offset) > MOST_EXCESS * scale;
+    }
+    return is_off;
 }

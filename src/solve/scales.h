@@ -11,6 +11,11 @@
 pinn_status scales_choose(solve_context *context, const scene *where, const spread *known, piece *live,
                           error *err);
 
+/* Whether an answer with this residual, as `fields` last surveyed it, shows that a scale or an offset of
+ * `live` is far off. Fills known[unknown] with better ones. */
+bool scales_are_far_off(const problem *source, const piece *live, const survey *fields, double residual,
+                        spread *known);
+
 /* Multiplies every network's last layer; by zero, each unknown becomes its offset. */
 void scale_last_layers(const piece *live, double factor, double *parameters);
 

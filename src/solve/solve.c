@@ -80,9 +80,7 @@ static pinn_status run(recipe *course, double started, model *trained, solve_res
     TRY(train(course, started, err));
     TRY(recipe_store(course, trained, err));
     TRY(recipe_finish(course, &given, err));
-    for (int i = 0; i < given->piece_count; i++)
-        if (!model_add_piece(trained, &given->pieces[i]))
-            return error_no_memory(err);
+    TRY(recipe_add_answer(course, given, trained, err));
     TRY(verdict_write(course, given, result, err));
     result->seconds = clock_seconds() - started;
     return result->memory.failed ? error_no_memory(err) : PINN_OK;

@@ -16,6 +16,7 @@ static pinn_status look(recipe *target, bool polishes, error *err) {
     reading plain;
     target->best.reading = (reading){INFINITY, INFINITY};
     target->best.has_tangent = false;
+    target->is_concluded = false;
     return polishes ? recipe_review(target, &plain, err)
                     : review_plain(&target->trainer, &target->best, &plain, err);
 }

@@ -100,6 +100,13 @@ double sample_rms(sample values) {
     return values.count > 0 ? sqrt(sum / (double)values.count) : 0;
 }
 
+double sample_mean_size(sample values) {
+    double sum = 0;
+    for (size_t i = 0; i < values.count; i++)
+        sum += fabs(values.values[i]);
+    return values.count > 0 ? sum / (double)values.count : 0;
+}
+
 spread sample_spread(sample values) {
     if (values.count == 0)
         return (spread){0};

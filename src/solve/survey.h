@@ -35,6 +35,7 @@ pinn_status survey_point(const survey *source, int demand_index, size_t position
                          error *err);
 
 double sample_rms(sample values);
+double sample_mean_size(sample values);
 spread sample_spread(sample values);
 
 #endif

@@ -6,7 +6,13 @@
 #include "solve/knob.h"
 
 enum { MOST_TWIN_PARAMETERS = 4500, TWIN_DRAW = 1 << 17 };
-static const double FRESH_ROWS = 3, DAMPING = 1e-22;
+static const double FRESH_ROWS = 3;
+
+/* Light enough to follow a direction that changes the answer a great deal and the residual hardly at all.
+ * Less would only chase the points. */
+static double damping_for(double residual) {
+    return fmin(fmax(pow(KNOB("TD", 3e-3) * residual, 2), 1e-26), 1e-15);
+}
 
 bool twin_is_affordable(const piece *best) {
     return best->parameter_count <= MOST_TWIN_PARAMETERS;
@@ -35,7 +41,7 @@ static const span *borrow_points(const trainer *source, term_system *system) {
 }
 
 static pinn_status step(trainer *source, const piece *best, term_system *system, polish *solver,
-                        double *tangent, double *covariance, error *err) {
+                        double residual, double *tangent, double *covariance, error *err) {
     attempt_apply_weights(source->attempt, system);
     polish_task task = {.parameters = best->parameters,
                         .tangent = best->tangent,
@@ -50,12 +56,12 @@ static pinn_status step(trainer *source, const piece *best, term_system *system,
             tangent[i] = NAN;
         return objective_status(&system->goal, err);
     }
-    polish_solve(solver, &task, KNOB("TDAMP", DAMPING), tangent);
+    polish_solve(solver, &task, damping_for(residual), tangent);
     return polish_covariance(solver, covariance, err);
 }
 
-pinn_status twin_find(trainer *source, const piece *best, const piece *earlier, double *tangent,
-                      double *covariance, error *err) {
+pinn_status twin_find(trainer *source, const piece *best, double residual, const piece *earlier,
+                      double *tangent, double *covariance, error *err) {
     attempt *subject = source->attempt;
     scene where = subject->scene;
     where.finished = earlier;
@@ -70,7 +76,7 @@ pinn_status twin_find(trainer *source, const piece *best, const piece *earlier, 
     term_system system;
     TRY(system_open(&request, subject->context->host, &system, err));
     polish solver = {0};
-    pinn_status status = step(source, best, &system, &solver, tangent, covariance, err);
+    pinn_status status = step(source, best, &system, &solver, residual, tangent, covariance, err);
     polish_free(&solver);
     system_close(&system);
     return status;
