@@ -89,6 +89,28 @@ static pinn_status use_model(pinn_context *context) {
     return status;
 }
 
+static pinn_status plot_and_export(pinn_context *context) {
+    static const char *const exports[][2] = {{"c", "a.h"}, {"onnx", "a.onnx"}, {"vtk", "a.vti"}};
+    pinn_model *trained;
+    const char *plot;
+    pinn_status status = pinn_model_load(context, "plate", &trained);
+    if (status == PINN_OK)
+        status = pinn_model_plot(context, trained, 60, 8, &plot);
+    for (size_t i = 0; i < 3 && status == PINN_OK; i++)
+        status = pinn_model_export(context, trained, exports[i][0], i == 2 ? 3 : 0, exports[i][1]);
+    pinn_model_free(trained);
+    return status;
+}
+
+static pinn_status write_report(pinn_context *context) {
+    pinn_model *trained;
+    pinn_status status = pinn_model_load(context, "plate", &trained);
+    if (status == PINN_OK)
+        status = pinn_model_report(context, trained, "a.html");
+    pinn_model_free(trained);
+    return status;
+}
+
 static pinn_context *open_context(void) {
     pinn_context *context = pinn_context_create();
     pinn_set_option(context, "device", "cpu");
@@ -137,8 +159,20 @@ static void while_using_a_model(void **state) {
     fail_each_allocation(use_model);
 }
 
+static void while_writing_outputs(void **state) {
+    (void)state;
+    scratch_write("problem.yaml", "domain: {x: [0, 6], y: [0, 1]}\nunknowns: u\nequations: [u = x*y]\n"
+                                  "network: {hidden: [2]}\ntraining: [{optimizer: adam, steps: 1}]\n");
+    pinn_context *context = open_context();
+    assert_int_equal(solve_into(context, "plate"), PINN_OK);
+    pinn_context_free(context);
+    fail_each_allocation(plot_and_export);
+    fail_each_allocation(write_report);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {scratch_test(while_loading_a_problem), scratch_test(while_solving),
-                                       scratch_test(while_using_a_model)};
+                                       scratch_test(while_using_a_model),
+                                       scratch_test(while_writing_outputs)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
