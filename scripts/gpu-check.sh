@@ -63,6 +63,7 @@ check "terms and Adam: the suite's problems" terms "$own"/*.yaml
 if ! $quick; then
     check "terms and Adam: shipped problems" terms "$root"/problems/*.yaml
     check "terms and Adam: language features" terms "$root"/tests/problems/features/*.yaml
+    check "more points than a chunk holds" large "$own/poisson_adam.yaml"
     check "each optimiser, through the solver" solves "$own"/*_adam.yaml
 fi
 

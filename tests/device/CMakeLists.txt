@@ -35,6 +35,8 @@ add_device_test(device_choice device sh ${CMAKE_CURRENT_SOURCE_DIR}/choice.sh $<
                 $<TARGET_FILE_DIR:gpusim> ${own}/pair_adam.yaml)
 
 add_device_test(device_solves "device;slow" test_device solves ${adam})
+add_device_test(device_functions "device;slow" test_device terms ${own}/every_function.yaml)
+add_device_test(device_large "device;slow" test_device large ${own}/poisson_adam.yaml)
 add_device_test(device_rescue "device;slow" test_device rescue ${own}/poisson_adam.yaml)
 foreach(group shipped features adam)
   add_device_test(device_terms_${group} "device;slow" test_device terms ${${group}})

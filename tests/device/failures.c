@@ -27,8 +27,10 @@ void expect_clear_failure(const char *message) {
 static void fail_each_call(rig *bench, scenario *act, void *context) {
     enum { CLOSING_CALLS = 4 };
     const gpusim *simulator = bench->simulator;
-    if (!simulator)
+    if (!simulator) {
         skip();
+        return;
+    }
     error err;
     gpusim_counters before = simulator->counters();
     assert_ok(play(act, context, &err), &err);

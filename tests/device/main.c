@@ -2,6 +2,7 @@
  *
  *     test_device back-end FILE     what needs running only once; FILE is problems/all_at_once.yaml here
  *     test_device terms FILE...     points, derivatives and Adam
+ *     test_device large FILE...     the first term, on more points than a chunk holds
  *     test_device failures FILE...  each driver call of training, failed in turn
  *     test_device solves FILE...    each optimiser, through the solver
  *     test_device rescue FILE...    each driver call of a whole run, failed in turn */
@@ -38,6 +39,11 @@ static int run_terms(char *path) {
     return cmocka_run_group_tests_name(path, tests, NULL, NULL);
 }
 
+static int run_large(char *path) {
+    const struct CMUnitTest tests[] = {TEST(a_full_chunk_matches)};
+    return cmocka_run_group_tests_name(path, tests, NULL, NULL);
+}
+
 static int run_failures(char *path) {
     const struct CMUnitTest tests[] = {TEST(each_failure_in_training_is_clean)};
     return cmocka_run_group_tests_name(path, tests, NULL, NULL);
@@ -58,11 +64,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         int (*run)(char *path);
-    } groups[] = {{"back-end", run_back_end},
-                  {"terms", run_terms},
-                  {"failures", run_failures},
-                  {"solves", run_solves},
-                  {"rescue", run_rescue}};
+    } groups[] = {{"back-end", run_back_end}, {"terms", run_terms},   {"large", run_large},
+                  {"failures", run_failures}, {"solves", run_solves}, {"rescue", run_rescue}};
     for (size_t g = 0; argc > 2 && g < sizeof groups / sizeof *groups; g++) {
         if (strcmp(argv[1], groups[g].name) != 0)
             continue;
@@ -74,6 +77,6 @@ int main(int argc, char **argv) {
         }
         return failures ? EXIT_FAILURE : EXIT_SUCCESS;
     }
-    fprintf(stderr, "usage: %s back-end|terms|failures|solves|rescue FILE...\n", argv[0]);
+    fprintf(stderr, "usage: %s back-end|terms|large|failures|solves|rescue FILE...\n", argv[0]);
     return EXIT_FAILURE;
 }

@@ -133,8 +133,10 @@ void each_failure_in_a_solve_keeps_the_earlier_model(void **state) {
     static const char folder[] = "failing-run", path[] = "failing-run/model.safetensors";
     const rig *bench = *state;
     const gpusim *simulator = bench->simulator;
-    if (!simulator)
+    if (!simulator) {
         skip();
+        return;
+    }
     gpusim_counters before = simulator->counters();
     assert_int_equal(solve_into(bench->path, folder), PINN_NOT_CONVERGED);
     int64_t calls = simulator->counters().calls - before.calls, unreported = 0;

@@ -15,6 +15,7 @@ void replay_and_order_change_no_bit(void **state);
 void each_failure_in_training_is_clean(void **state);
 
 /* For a few. */
+void a_full_chunk_matches(void **state);
 void optimisers_give_the_cpus_fields(void **state);
 void the_solver_leaves_adam_on_the_device(void **state);
 void each_failure_in_a_solve_keeps_the_earlier_model(void **state);

@@ -184,3 +184,18 @@ void chunks_add_up(void **state) {
     specimen_close(&subject);
     points_are_the_cpus_bit_for_bit(state);
 }
+
+/* More points than a chunk holds, so that the largest grids, sums and slab counts run. */
+void a_full_chunk_matches(void **state) {
+    enum { MANY_POINTS = 70001 };
+    rig *bench = *state;
+    for (precision format = PRECISION_F64; format <= PRECISION_F32; format++) {
+        specimen subject;
+        specimen_open(bench->path, format, &subject);
+        subject.term_count = 1;
+        subject.output_count = (size_t)subject.terms[0].term.body.output_count;
+        trial how = {.points = MANY_POINTS, .skips_jacobian = format == PRECISION_F32};
+        compare(bench, &subject, how, format == PRECISION_F32 ? 1e-4 : 1e-11);
+        specimen_close(&subject);
+    }
+}

@@ -117,9 +117,20 @@ static void no_kernel_spills(void **state) {
     assert_int_equal(spilling, 0);
 }
 
+/* The simulator has whatever names the back end asks for, so only the real libraries can tell. */
+static void the_toolkit_has_every_routine(void **state) {
+    (void)state;
+    blas_calls blas;
+    solver_calls solver;
+    error err;
+    assert_ok(cuda_load_blas(&blas, &err), &err);
+    assert_ok(cuda_load_solver(&solver, &err), &err);
+}
+
 int main(int argc, char **argv) {
     static int architectures[] = {75, 80, 90, 120};
-    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(no_kernel_spills, &architectures[0]),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_toolkit_has_every_routine),
+                                       cmocka_unit_test_prestate(no_kernel_spills, &architectures[0]),
                                        cmocka_unit_test_prestate(no_kernel_spills, &architectures[1]),
                                        cmocka_unit_test_prestate(no_kernel_spills, &architectures[2]),
                                        cmocka_unit_test_prestate(no_kernel_spills, &architectures[3])};

@@ -1,6 +1,4 @@
 # Only the toolkit's headers are needed here: its libraries are loaded when a GPU is asked for.
-option(PINN_CUDA "Build the CUDA back end, if the CUDA toolkit's headers are found" ON)
-
 if(PINN_CUDA)
   find_path(PINN_CUDA_INCLUDE_DIR nvrtc.h
             HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_HOME ENV CUDA_PATH
