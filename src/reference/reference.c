@@ -146,6 +146,12 @@ static pinn_status try_level(refinement *run, error *err) {
     return PINN_OK;
 }
 
+/* Where convergence is slow, more work buys little, so less accuracy will do. */
+static bool is_good(const refinement *run) {
+    bool is_slow = run->differences[0] > 0.3 * run->differences[1];
+    return run->estimate <= (is_slow ? 10 : 1) * GOOD_ERROR;
+}
+
 /* A grid that is too coarse may have no solution, so a failure need not be the end. */
 static pinn_status refine(refinement *run, error *err) {
     int most_failures = run->plan.axis_count == 0 ? 2 : MOST_FAILURES;
@@ -154,7 +160,7 @@ static pinn_status refine(refinement *run, error *err) {
         double before = run->work.spent;
         bool is_explained = status != PINN_OK;
         error reason;
-        run->work.limit = run->estimate <= GOOD_ERROR ? before + WORK_WHEN_GOOD : MOST_WORK;
+        run->work.limit = is_good(run) ? before + WORK_WHEN_GOOD : MOST_WORK;
         status = try_level(run, &reason);
         /* Of several failures, running out of work says the least. */
         if (status != PINN_OK &&
@@ -163,8 +169,7 @@ static pinn_status refine(refinement *run, error *err) {
         if (status != PINN_OK && (status != PINN_NO_REFERENCE || budget_is_spent(&run->work)))
             break;
         double after_next = run->work.spent + 1.5 * (run->work.spent - before);
-        if (run->estimate <= GOOD_ERROR ? status != PINN_OK || after_next > WORK_WHEN_GOOD
-                                        : after_next > MOST_WORK)
+        if (is_good(run) ? status != PINN_OK || after_next > WORK_WHEN_GOOD : after_next > MOST_WORK)
             break;
         if (status == PINN_OK)
             plan_next_level(run);
