@@ -1,8 +1,9 @@
 #include "cpu/scalar.h"
 
+#include <assert.h>
 #include <string.h>
 
-enum { MAX_VALUES = 2048 };
+enum { MAX_VALUES = 2048, MAX_RESULTS = 64 };
 
 typedef struct dual {
     double value, slope;
@@ -48,6 +49,7 @@ void scalar_probe(const probe *source, const double *feeds, const double *parame
     const network *net = &source->net;
     int channels = source->plan.channel_count;
     dual below[MAX_VALUES], above[MAX_VALUES];
+    assert(channels > 0);
     memset(below, 0, (size_t)(net->widths[0] * channels) * sizeof *below);
     for (int i = 0; i < source->feed_count; i++) {
         const probe_feed *feed = &source->feeds[i];
@@ -90,7 +92,7 @@ typedef struct body_inputs {
 } body_inputs;
 
 static void run_probes(const evaluation *e, const term_body *body, body_inputs *inputs) {
-    double registers[MAX_VALUES], feeds[MAX_VALUES], change[MAX_VALUES];
+    double registers[MAX_VALUES], feeds[MAX_VALUES], change[MAX_RESULTS] = {0};
     program_run(&body->feed, e->columns, e->scalars, NULL, registers, feeds);
     for (int i = 0; i < body->probe_count; i++) {
         const probe *p = &body->probes[i];

@@ -169,7 +169,7 @@ static network add_network(builder *b, const int *widths, int most) {
 }
 
 static void add_companions(builder *b, const expr *columns) {
-    expr elsewhere[MAX_ITEMS];
+    expr elsewhere[MAX_ITEMS] = {0};
     for (int i = 0; i < b->recipe->dimension; i++)
         elsewhere[i] = expr_unary(b->pool, OP_SIN, columns[i]);
     add_probe(b, b->net, 0, elsewhere);
@@ -185,7 +185,7 @@ static void add_integral(builder *b, const expr *columns) {
     size_t nodes = (size_t)recipe->node_count;
     integral->nodes = (term_table){nodes, 2, random_array(b->memory, 2 * nodes, 31, 1)};
     start_body(b, &integral->body, recipe->dimension + 2);
-    expr node = expr_variable(b->pool, recipe->dimension), points[MAX_ITEMS], results[MAX_ITEMS];
+    expr node = expr_variable(b->pool, recipe->dimension), points[MAX_ITEMS] = {0}, results[MAX_ITEMS];
     for (int i = 0; i < recipe->dimension; i++)
         points[i] = recipe->integral == VARYING_INTEGRAL ? expr_multiply(b->pool, columns[i], node) : node;
     add_probe(b, b->net, 1, points);
@@ -279,7 +279,7 @@ void build_operation(operation op, term_table table, test_term *built) {
 
 void build_activation(activation kind, int order, precision bits, term_table table, test_term *built) {
     builder b = start(built, bits);
-    expr columns[MAX_ITEMS], results[MAX_ITEMS];
+    expr columns[MAX_ITEMS] = {0}, results[MAX_ITEMS] = {0};
     read_table(&b, table, columns);
     const probe *added = add_probe(&b, (network){2, {1, 1, 1}, {kind}, 0}, order, columns);
     for (int c = 0; c < added->plan.channel_count; c++)

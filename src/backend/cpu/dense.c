@@ -21,12 +21,21 @@ const blas *cpu_blas(cpu_device *cpu, size_t largest) {
     return cpu->status == PINN_OK ? &cpu->library : NULL;
 }
 
+void cpu_scale(size_t count, double factor, double *y) {
+    if (factor == 0 && count > 0) {
+        memset(y, 0, count * sizeof *y);
+    } else if (factor != 1) {
+#pragma omp simd
+        for (size_t i = 0; i < count; i++)
+            y[i] *= factor;
+    }
+}
+
 void cpu_combine(backend *device, size_t count, double a, const double *x, double b, double *y) {
     if (cpu_has_failed(device))
         return;
     if (a == 0) {
-        for (size_t i = 0; i < count; i++)
-            y[i] = b == 0 ? 0 : b * y[i];
+        cpu_scale(count, b, y);
     } else if (b == 0) {
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
@@ -110,8 +119,10 @@ static void multiply_block(void *context, int worker, size_t item) {
 void cpu_multiply(backend *device, bool transpose, size_t rows, size_t columns, double alpha, const double *a,
                   size_t leading, size_t count, const double *x, double beta, double *y) {
     size_t length = transpose ? columns : rows, depth = transpose ? rows : columns;
-    cpu_combine(device, length * count, 0, NULL, beta, y);
-    if (!cpu_blas(cpu_of(device), leading | columns | count) || length == 0 || depth == 0 || count == 0)
+    if (!cpu_blas(cpu_of(device), leading | columns | count))
+        return;
+    cpu_scale(length * count, beta, y);
+    if (length == 0 || depth == 0 || count == 0)
         return;
     size_t block = round_up(MULTIPLY_ENTRIES / depth + 1, MULTIPLY_MIN_BLOCK);
     multiplication m = {cpu_of(device), transpose, length, depth, block, alpha, a, x, y, leading, count};

@@ -56,6 +56,7 @@ void cpu_adam_update(backend *device, adam_plan *plan, const double *gradient);
 void cpu_adam_free(backend *device, adam_plan *plan);
 
 /* dense.c */
+void cpu_scale(size_t count, double factor, double *y); /* a factor of 0 does not read y */
 void cpu_combine(backend *device, size_t count, double a, const double *x, double b, double *y);
 double cpu_dot(backend *device, size_t count, const double *x, const double *y);
 void cpu_copy_matrix(backend *device, size_t rows, size_t columns, const double *source,

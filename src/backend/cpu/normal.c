@@ -65,8 +65,8 @@ void cpu_gram(backend *device, bool of_rows, size_t rows, size_t columns, const 
     size_t size = of_rows ? rows : columns, blocks = blocks_in(size, GRAM_BLOCK);
     if (!cpu_reserve(cpu, &cpu->scratch, size, SLAB_LEADING * sizeof(double)))
         return;
-    for (size_t column = 0; column < size && beta != 1; column++)
-        cpu_combine(device, column + 1, 0, NULL, beta, g + column * size);
+    for (size_t column = 0; column < size; column++)
+        cpu_scale(column + 1, beta, g + column * size);
     slab part = {.source = a,
                  .row_step = of_rows ? leading : 1,
                  .column_step = of_rows ? 1 : leading,

@@ -6,13 +6,10 @@
 
 #if defined(KERNEL_HAS_SLEEF) && defined(KERNEL_AVX512)
 #define SLEEF(name, accuracy) Sleef_##name##d8_##accuracy##avx512f
-typedef __m512d sleef_vector;
 #elif defined(KERNEL_HAS_SLEEF) && defined(KERNEL_AVX2)
 #define SLEEF(name, accuracy) Sleef_##name##d4_##accuracy##avx2
-typedef __m256d sleef_vector;
 #elif defined(KERNEL_HAS_SLEEF) && defined(KERNEL_NEON)
 #define SLEEF(name, accuracy) Sleef_##name##d2_##accuracy##advsimd
-typedef float64x2_t sleef_vector;
 #endif
 #ifdef SLEEF
 #include <sleef.h>
@@ -106,33 +103,54 @@ INLINE bool run_logic(operation op, operands x) {
     }
 }
 
-static bool run_function(operation op, operands x) {
 #ifdef SLEEF
-    static sleef_vector (*const unary[OP_HOLD])(sleef_vector) = {
-        [OP_EXP] = SLEEF(exp, u10),   [OP_LOG] = SLEEF(log, u10),   [OP_SIN] = SLEEF(sin, u10),
-        [OP_COS] = SLEEF(cos, u10),   [OP_TAN] = SLEEF(tan, u10),   [OP_ASIN] = SLEEF(asin, u10),
-        [OP_ACOS] = SLEEF(acos, u10), [OP_ATAN] = SLEEF(atan, u10), [OP_SINH] = SLEEF(sinh, u10),
-        [OP_COSH] = SLEEF(cosh, u10), [OP_TANH] = SLEEF(tanh, u10), [OP_ERF] = SLEEF(erf, u10),
-        [OP_ERFC] = SLEEF(erfc, u15)};
+static bool run_function(operation op, operands x) {
     /* SLEEF's sinh and cosh overflow a little too early. */
     for (int i = 0; (op == OP_SINH || op == OP_COSH) && i < x.blocks; i++)
         if (vector_any((vector_mask)(magnitude(x.a[i]) > 709)))
             return false;
-    if (op < OP_HOLD && unary[op]) {
-        FOR_EACH_BLOCK(unary[op](x.a[i]));
-    }
-    if (op == OP_POWER) {
+    switch (op) {
+    case OP_EXP:
+        FOR_EACH_BLOCK(SLEEF(exp, u10)(x.a[i]));
+    case OP_LOG:
+        FOR_EACH_BLOCK(SLEEF(log, u10)(x.a[i]));
+    case OP_SIN:
+        FOR_EACH_BLOCK(SLEEF(sin, u10)(x.a[i]));
+    case OP_COS:
+        FOR_EACH_BLOCK(SLEEF(cos, u10)(x.a[i]));
+    case OP_TAN:
+        FOR_EACH_BLOCK(SLEEF(tan, u10)(x.a[i]));
+    case OP_ASIN:
+        FOR_EACH_BLOCK(SLEEF(asin, u10)(x.a[i]));
+    case OP_ACOS:
+        FOR_EACH_BLOCK(SLEEF(acos, u10)(x.a[i]));
+    case OP_ATAN:
+        FOR_EACH_BLOCK(SLEEF(atan, u10)(x.a[i]));
+    case OP_SINH:
+        FOR_EACH_BLOCK(SLEEF(sinh, u10)(x.a[i]));
+    case OP_COSH:
+        FOR_EACH_BLOCK(SLEEF(cosh, u10)(x.a[i]));
+    case OP_TANH:
+        FOR_EACH_BLOCK(SLEEF(tanh, u10)(x.a[i]));
+    case OP_ERF:
+        FOR_EACH_BLOCK(SLEEF(erf, u10)(x.a[i]));
+    case OP_ERFC:
+        FOR_EACH_BLOCK(SLEEF(erfc, u15)(x.a[i]));
+    case OP_POWER:
         FOR_EACH_BLOCK(SLEEF(pow, u10)(x.a[i], x.b[i]));
-    }
-    if (op == OP_ATAN2) {
+    case OP_ATAN2:
         FOR_EACH_BLOCK(SLEEF(atan2, u10)(x.a[i], x.b[i]));
+    default:
+        return false;
     }
+}
 #else
+static bool run_function(operation op, operands x) {
     (void)op;
     (void)x;
-#endif
     return false;
 }
+#endif
 
 static void run_by_lanes(operation op, operands x) {
     const double *a = (const double *)x.a, *b = operation_arity(op) > 1 ? (const double *)x.b : a;
