@@ -22,9 +22,14 @@ function(pinn_add_kernels isa)
     set(source ${CMAKE_CURRENT_BINARY_DIR}/${isa}_f${bits}.c)
     file(CONFIGURE OUTPUT ${source}
          CONTENT "#include \"backend/cpu/kernels/kernels.c\" /* NOLINT(bugprone-suspicious-include) */\n")
+    set(options -ffp-contract=fast -fno-math-errno ${ARGN})
+    # With sanitizers, unrolled kernels compile slowly, so only those that most tests run in are unrolled.
+    if(PINN_SANITIZE AND (bits EQUAL 32 OR isa STREQUAL "baseline"))
+      list(APPEND options -O1)
+    endif()
     target_sources(pinn_objects PRIVATE ${source})
     set_source_files_properties(${source} TARGET_DIRECTORY pinn_objects PROPERTIES
-      COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno;${ARGN}"
+      COMPILE_OPTIONS "${options}"
       COMPILE_DEFINITIONS
         "KERNEL_${macro};KERNEL_BITS=${bits};KERNEL_TABLE=cpu_kernels_${isa}_f${bits};${kernel_definitions}")
   endforeach()
