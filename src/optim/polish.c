@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "optim/exchange.h"
+#include "sampling/random.h"
 
-enum { SMALLEST_CHUNK = 1024 };
+enum { SMALLEST_CHUNK = 1024, STREAM_PERTURBATION = 0x4d00 };
 
 pinn_status polish_create(objective *goal, polish *made, error *err) {
     size_t size = goal->parameter_count + 1;
@@ -127,6 +128,16 @@ double polish_solve(polish *state, const polish_task *task, double damping, doub
         tangent[i] = fmin(fmax(tangent[i], goal->lower[i] - task->parameters[i]),
                           goal->upper[i] - task->parameters[i]);
     return fabs(state->host_vector[count]);
+}
+
+void polish_perturb(polish *state, uint64_t draw, double size, double *change) {
+    backend *device = state->goal->device;
+    size_t count = state->size - 1;
+    for (size_t i = 0; i < count; i++)
+        change[i] = size * random_normal(draw, STREAM_PERTURBATION, i);
+    vector_upload(device, count, change, state->vector);
+    device->run->solve_triangular(device, false, count, state->triangle, state->size, 1, state->vector);
+    vector_download(device, count, state->vector, change);
 }
 
 pinn_status polish_covariance(polish *state, double *covariance, error *err) {

@@ -37,6 +37,10 @@ bool polish_factorise(polish *state, const polish_task *task, size_t *row_count)
  * call to the next. Returns the norm of the residuals that the linear model promises. */
 double polish_solve(polish *state, const polish_task *task, double damping, double *tangent);
 
+/* A random change of the tangent, on the host, that moves the residuals by about `size` along each of their
+ * independent directions, with the damping as last solved. */
+void polish_perturb(polish *state, uint64_t draw, double size, double *change);
+
 /* covariance[scalar][scalar] on the host: that part of inverse(J'J + damping), as last solved. */
 pinn_status polish_covariance(polish *state, double *covariance, error *err);
 

@@ -52,17 +52,6 @@ pinn_status answer_add_piece(answer *target, const piece *added, const piece *tw
     return PINN_OK;
 }
 
-pinn_status answer_copy(answer *source, answer *copy, error *err) {
-    TRY(answer_create(source->problem, copy, err));
-    archive store = {0};
-    answer_archive(source, &store);
-    store.is_reading = true;
-    store.position = 0;
-    answer_archive(copy, &store);
-    memory_free(store.values);
-    return store.failed ? error_no_memory(err) : PINN_OK;
-}
-
 bool answer_is_complete(const answer *source) {
     int time = source->problem->time;
     return source->piece_count > 0 && (time < 0 || source->pieces[source->piece_count - 1].end >=
@@ -77,7 +66,7 @@ double answer_residual(const answer *source) {
     return isnan(squares) ? INFINITY : sqrt(squares);
 }
 
-static double field_size(field_tally field) {
+double field_tally_size(field_tally field) {
     if (field.share == 0)
         return 1;
     return fmax(fmax(sqrt(field.variance / field.share), MEAN_SHARE * fabs(field.mean)),
@@ -88,9 +77,11 @@ double answer_estimate(const answer *source) {
     double worst = 0;
     for (int k = 0; k < source->problem->unknown_count; k++) {
         field_tally field = source->fields[k];
-        double estimate = field.share > 0 ? sqrt(field.change / field.share) / field_size(field) : 0;
+        double estimate = field.share > 0 ? sqrt(field.change / field.share) / field_tally_size(field) : 0;
         worst = isnan(estimate) ? INFINITY : fmax(worst, estimate);
     }
+    if (source->slack > ANSWER_MOST_SLACK)
+        worst = fmax(worst, source->slack);
     return source->lacks_twin ? NAN : worst;
 }
 
@@ -104,7 +95,7 @@ static double flattery(const answer *source) {
     for (int k = 0; k < source->problem->unknown_count; k++) {
         field_tally field = source->fields[k];
         if (field.share > 0 && source->problem->unknowns[k].ansatz == EXPR_NONE)
-            most = fmax(most, sqrt(field.assumed / field.share) / hypot(field.mean, field_size(field)));
+            most = fmax(most, sqrt(field.assumed / field.share) / hypot(field.mean, field_tally_size(field)));
     }
     return most;
 }
@@ -115,6 +106,8 @@ judgement answer_judge(const answer *source) {
     double residual = answer_residual(source), limit = answer_residual_limit(source->problem);
     if (!(residual <= limit))
         return JUDGED_LARGE_RESIDUAL;
+    if (source->slack > ANSWER_MOST_SLACK)
+        return JUDGED_LOOSE;
     double estimate = source->lacks_twin ? residual * flattery(source) : answer_estimate(source);
     return estimate <= fmax(ERROR_LIMIT, limit) ? JUDGED_RIGHT : JUDGED_LARGE_ERROR;
 }
@@ -145,6 +138,7 @@ void answer_archive(answer *target, archive *store) {
         return;
     target->piece_count = count;
     archive_flag(store, &target->lacks_twin);
+    archive_real(store, &target->slack);
     for (statement_tally *s = target->statements; s < target->statements + source->statement_count; s++) {
         double *figures[] = {&s->squares, &s->scale, &s->worst, &s->smoothness};
         for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)

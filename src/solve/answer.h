@@ -17,6 +17,12 @@ typedef struct field_tally {
     double assumed; /* the mean square of the scale that training assumed */
 } field_tally;
 
+/* What an unknown's error is measured against. */
+double field_tally_size(field_tally field);
+
+/* Slack is a bound for the worst case, far above a usual error, so its limit is far above the error's. */
+#define ANSWER_MOST_SLACK 0.1
+
 /* A piece's twin is the same network after one more Gauss-Newton step on other points, started from the
  * twin of the piece before. Their difference estimates the error, with what earlier windows hand on. */
 typedef struct answer {
@@ -26,6 +32,7 @@ typedef struct answer {
     piece *pieces, *twins;
     size_t piece_capacity, twin_capacity;
     bool lacks_twin;
+    double slack; /* how far, relative to its size, a piece can stray without a larger residual */
     statement_tally *statements;
     double *worst_points; /* [statement][variable] */
     field_tally *fields;
@@ -37,7 +44,6 @@ void answer_free(answer *target); /* takes {0} */
 
 /* Appends copies. `twin` may be NULL. */
 pinn_status answer_add_piece(answer *target, const piece *added, const piece *twin, error *err);
-pinn_status answer_copy(answer *source, answer *copy, error *err);
 
 bool answer_is_complete(const answer *source); /* whether it reaches the end of time */
 double answer_residual(const answer *source);
@@ -47,6 +53,7 @@ typedef enum judgement {
     JUDGED_RIGHT,
     JUDGED_INCOMPLETE,
     JUDGED_LARGE_RESIDUAL,
+    JUDGED_LOOSE,      /* other answers have as small a residual */
     JUDGED_LARGE_ERROR /* the residual is small, and yet the error is not */
 } judgement;
 

@@ -11,10 +11,11 @@ static const double MOST_SHAPE_WEIGHT = 100;
 static const double WIDE_CONDITION_WEIGHT = 5;
 
 /* Small features need large curvatures, whose residuals would drown the conditions. */
-static double condition_weight(const problem *source) {
+static double condition_weight(problem *source) {
     if (layout_is_wide(source))
         return KNOB("WIDEW", WIDE_CONDITION_WEIGHT);
-    return KNOB("CW", 1) * fmin(pow(fmax(geometry_size_ratio(source), 1), 2), MOST_SHAPE_WEIGHT);
+    return KNOB("CW", 1) *
+           fmin(pow(fmax(geometry_size_ratio(source), layout_stiffness(source)), 2), MOST_SHAPE_WEIGHT);
 }
 
 static pinn_status prepare(attempt *made, const piece *start, const demand_list *demands, error *err) {

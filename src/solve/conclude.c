@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "solve/inference.h"
+#include "solve/knob.h"
 #include "solve/twin.h"
 
 enum { FIRST_ROUND = 1, ROUNDS = 8, LARGE_NETWORK_ROUNDS = 2 };
@@ -67,57 +68,111 @@ static void add_spread(field_tally *tally, double share, spread own, double scal
     tally->assumed += share * scale * scale;
 }
 
-static pinn_status tally_fields(attempt *subject, const piece *best, const piece *twin, arena *scratch,
-                                answer *target, error *err) {
-    survey *fields = &subject->fields;
-    double share = share_of_time(subject);
-    TRY(survey_take(fields, best->parameters, best->tangent, 0, err));
-    const double *own =
-        arena_copy(scratch, fields->values, objective_row_count(&fields->system.goal), sizeof(double));
-    if (!own)
-        return error_no_memory(err);
-    for (int k = 0; k < best->field_count; k++) {
-        bool has_units = target->problem->unknowns[k].ansatz == EXPR_NONE;
-        add_spread(&target->fields[k], share, sample_spread(survey_sample(fields, k, 0)),
-                   has_units ? best->fields[k].scale : 0);
-    }
-    if (!twin)
-        return PINN_OK;
-    TRY(survey_take(fields, twin->parameters, twin->tangent, 0, err));
-    for (int k = 0; k < best->field_count; k++) {
-        sample other = survey_sample(fields, k, 0);
-        for (size_t p = 0; p < other.count; p++) {
-            double change = other.values[p] - own[other.values - fields->values + (ptrdiff_t)p];
-            target->fields[k].change += share * change * change / (double)other.count;
-        }
+/* What is known of a piece before it joins an answer. */
+typedef struct examination {
+    attempt *subject;
+    const piece *best;
+    arena memory;
+    const double *values; /* of the unknowns, as the survey lays them out */
+    spread *spreads;      /* [unknown] */
+    twin other;
+    bool has_twin;
+    double *changes; /* [unknown]: the mean square of the twin's difference */
+    double *slacks;  /* [unknown]: how far the probes stray, apart from a constant */
+} examination;
+
+static double assumed_scale(const examination *exam, int k) {
+    bool has_units = exam->subject->scene.problem->unknowns[k].ansatz == EXPR_NONE;
+    return has_units ? exam->best->fields[k].scale : 0;
+}
+
+/* Leaves in the survey each unknown's difference from the best piece's. */
+static pinn_status survey_difference(examination *exam, const double *tangent, error *err) {
+    survey *fields = &exam->subject->fields;
+    TRY(survey_take(fields, exam->best->parameters, tangent, 0, err));
+    for (size_t i = 0, count = objective_row_count(&fields->system.goal); i < count; i++)
+        fields->values[i] -= exam->values[i];
+    return PINN_OK;
+}
+
+static pinn_status compare_with_twin(examination *exam, error *err) {
+    const survey *fields = &exam->subject->fields;
+    TRY(survey_difference(exam, exam->other.tangent, err));
+    for (int k = 0; k < exam->best->field_count; k++)
+        exam->changes[k] = pow(sample_rms(survey_sample(fields, k, 0)), 2);
+    for (int p = 0; p < TWIN_PROBES; p++) {
+        TRY(survey_difference(exam, exam->other.probes[p], err));
+        for (int k = 0; k < exam->best->field_count; k++)
+            if (!unknown_is_potential(exam->subject->scene.problem, k))
+                exam->slacks[k] =
+                    hypot(exam->slacks[k],
+                          sample_spread(survey_sample(fields, k, 0)).deviation / sqrt(TWIN_PROBES));
     }
     return PINN_OK;
 }
 
-static pinn_status conclude(trainer *source, const piece *best, arena *scratch, answer *target, error *err) {
-    attempt *subject = source->attempt;
+static pinn_status examine(trainer *source, const answer *earlier, examination *exam, error *err) {
+    attempt *subject = exam->subject;
+    const piece *best = exam->best;
+    arena *owner = &exam->memory;
     reading last;
     TRY(attempt_read(subject, best->parameters, best->tangent, 0, &last, err));
-    TRY(tally_residuals(subject, best, target, err));
-    double noise = inference_study_misfits(subject, target);
-    piece twin = *best;
-    bool has_twin = false;
-    double worth = fmax(HOPELESS_RESIDUAL, answer_residual_limit(target->problem));
-    if (!target->lacks_twin && answer_residual(target) <= worth && twin_is_affordable(best)) {
-        twin.tangent = ARENA_NEW(scratch, double, best->parameter_count);
-        if (!twin.tangent)
-            return error_no_memory(err);
-        TRY(twin_find(source, best, last.residual, target->twins, twin.tangent, target->covariance, err));
-        inference_scale_covariance(best, noise, target->covariance);
-        has_twin = true;
-    }
-    TRY(tally_fields(subject, best, has_twin ? &twin : NULL, scratch, target, err));
-    return answer_add_piece(target, best, has_twin ? &twin : NULL, err);
+    TRY(survey_take(&subject->fields, best->parameters, best->tangent, 0, err));
+    exam->values = arena_copy(owner, subject->fields.values,
+                              objective_row_count(&subject->fields.system.goal), sizeof(double));
+    exam->spreads = ARENA_NEW(owner, spread, best->field_count);
+    exam->changes = ARENA_NEW(owner, double, best->field_count);
+    exam->slacks = ARENA_NEW(owner, double, best->field_count);
+    exam->other.tangent = ARENA_NEW(owner, double, best->parameter_count);
+    exam->other.covariance = earlier->covariance;
+    for (int p = 0; p < TWIN_PROBES; p++)
+        exam->other.probes[p] = ARENA_NEW(owner, double, best->parameter_count);
+    if (owner->failed)
+        return error_no_memory(err);
+    for (int k = 0; k < best->field_count; k++)
+        exam->spreads[k] = sample_spread(survey_sample(&subject->fields, k, 0));
+    double worth = fmax(HOPELESS_RESIDUAL, answer_residual_limit(earlier->problem));
+    exam->has_twin = !earlier->lacks_twin && last.residual <= worth && twin_is_affordable(best);
+    if (!exam->has_twin)
+        return PINN_OK;
+    TRY(twin_find(source, best, last.residual, earlier->twins, &exam->other, err));
+    return compare_with_twin(exam, err);
 }
 
-pinn_status conclude_attempt(trainer *source, const piece *best, answer *target, error *err) {
-    arena scratch = {0};
-    pinn_status status = conclude(source, best, &scratch, target, err);
-    arena_free(&scratch);
+/* The slack of the loosest unknown, relative to its size. */
+static double find_slack(const examination *exam) {
+    double most = 0;
+    for (int k = 0; k < exam->best->field_count; k++) {
+        field_tally own = {0};
+        add_spread(&own, 1, exam->spreads[k], assumed_scale(exam, k));
+        most = fmax(most, exam->slacks[k] / field_tally_size(own));
+    }
+    TRACE("slack %.1e\n", most);
+    return most;
+}
+
+static pinn_status add_to_answer(const examination *exam, answer *target, error *err) {
+    attempt *subject = exam->subject;
+    double share = share_of_time(subject);
+    TRY(tally_residuals(subject, exam->best, target, err));
+    double noise = inference_study_misfits(subject, target);
+    inference_scale_covariance(exam->best, noise, target->covariance);
+    for (int k = 0; k < exam->best->field_count; k++) {
+        add_spread(&target->fields[k], share, exam->spreads[k], assumed_scale(exam, k));
+        target->fields[k].change += share * exam->changes[k];
+    }
+    target->slack = fmax(target->slack, find_slack(exam));
+    piece other = *exam->best;
+    other.tangent = exam->other.tangent;
+    return answer_add_piece(target, exam->best, exam->has_twin ? &other : NULL, err);
+}
+
+pinn_status conclude_attempt(trainer *source, const piece *best, bool must_be_firm, answer *target,
+                             error *err) {
+    examination exam = {.subject = source->attempt, .best = best};
+    pinn_status status = examine(source, target, &exam, err);
+    if (status == PINN_OK && !(must_be_firm && find_slack(&exam) > ANSWER_MOST_SLACK))
+        status = add_to_answer(&exam, target, err);
+    arena_free(&exam.memory);
     return status;
 }

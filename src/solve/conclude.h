@@ -6,7 +6,9 @@
 #include "solve/answer.h"
 #include "solve/trainer.h"
 
-/* `target` holds the pieces of the earlier windows, if any. */
-pinn_status conclude_attempt(trainer *source, const piece *best, answer *target, error *err);
+/* `target` holds the pieces of the earlier windows, if any. With `must_be_firm`, a piece with too much slack
+ * is left out. */
+pinn_status conclude_attempt(trainer *source, const piece *best, bool must_be_firm, answer *target,
+                             error *err);
 
 #endif

@@ -41,6 +41,44 @@ bool mentions_unknown(problem *source, expr e, int k) {
     return highest_order(source, e, k, -1) >= 0;
 }
 
+typedef struct order_search {
+    const problem *source;
+    int unknown;
+    int highest;              /* of any unknown */
+    bool is_undifferentiated; /* whether `unknown` appears without a derivative in space */
+} order_search;
+
+static void note_order(void *context, expr e, const expr_node *node) {
+    (void)e;
+    order_search *search = context;
+    if (node->op != OP_FIELD)
+        return;
+    int order = 0, in_space = 0;
+    for (int i = 0; node->orders && i < node->operand_count; i++) {
+        order += node->orders[i];
+        in_space += i == time_argument(search->source, node->index) ? 0 : node->orders[i];
+    }
+    search->highest = order > search->highest ? order : search->highest;
+    search->is_undifferentiated |= node->index == search->unknown && in_space == 0;
+}
+
+static order_search search_orders(problem *source, int k) {
+    order_search search = {.source = source, .unknown = k};
+    for (int s = 0; s < source->statement_count; s++) {
+        expr sides[] = {source->statements[s].left, source->statements[s].right};
+        expr_walk(source->pool, 2, sides, note_order, &search);
+    }
+    return search;
+}
+
+bool unknown_is_potential(problem *source, int k) {
+    return source->time >= 0 && !search_orders(source, k).is_undifferentiated;
+}
+
+int problem_order(problem *source) {
+    return search_orders(source, -1).highest;
+}
+
 static bool is_argument(const unknown *field, int index) {
     for (int i = 0; i < field->argument_count; i++)
         if (field->arguments[i] == index)

@@ -22,6 +22,13 @@ bool layout_is_wide(const problem *source) {
     return most_arguments(source) > WIDE_INPUTS;
 }
 
+double layout_stiffness(problem *source) {
+    const settings *given = &source->settings;
+    if (given->stage_count == 0 || given->stages[given->stage_count - 1].optimizer == OPTIMIZER_LM)
+        return 1;
+    return fmax(problem_order(source) / 2.0, 1);
+}
+
 /* Unknowns that live in different parts of the domain have nothing to learn from each other. */
 static bool share_network(problem *source, int a, int b) {
     const unknown *first = &source->unknowns[a], *second = &source->unknowns[b];
@@ -165,6 +172,7 @@ pinn_status layout_piece(problem *source, const layout_choice *choice, arena *ow
     if (owner->failed)
         return error_no_memory(err);
 
+    double frequency = (choice->frequency > 0 ? choice->frequency : 1) / layout_stiffness(source);
     uint64_t seed = derived_seed(source->settings.seed, choice->draw);
     for (int i = 0; i < source->learned_count; i++) {
         made->scalar_scales[i] = scalar_scale(&source->learned[i]);
@@ -172,8 +180,7 @@ pinn_status layout_piece(problem *source, const layout_choice *choice, arena *ow
     }
     for (int n = 0; n < made->network_count; n++) {
         draw_fourier(source, source->settings.seed, owner, &made->networks[n]);
-        draw_weights(&made->networks[n], choice->frequency > 0 ? choice->frequency : 1, seed,
-                     made->parameters);
+        draw_weights(&made->networks[n], frequency, seed, made->parameters);
     }
     return owner->failed ? error_no_memory(err) : PINN_OK;
 }

@@ -21,6 +21,11 @@ pinn_status layout_piece(problem *source, const layout_choice *choice, arena *ow
 /* Whether there are so many inputs that only one wide layer, trained by Adam, is affordable. */
 bool layout_is_wide(const problem *source);
 
+/* 1, or more if first-order optimisers have to cope with derivatives beyond the second. Those magnify each
+ * wiggle of the network, which therefore starts smoother by this factor, and leans harder on its conditions.
+ */
+double layout_stiffness(problem *source);
+
 /* Whether `narrow` has the same networks and layers, none of them wider. */
 bool layout_fits_in(const piece *narrow, const piece *wide);
 /* Makes `wide` the same function of its scaled inputs as `narrow`, less its tangent. The added neurons

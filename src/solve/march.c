@@ -15,7 +15,8 @@ typedef struct march_rules {
 } march_rules;
 
 static const double WORK_BUDGET = 8e12, TOLERANCE_OVERTIME = 4;
-static const double GROWTH = 2, EASING_GROWTH = 3;
+static const double WARY_GROWTH = 1.25, GROWTH = 2, EASING_GROWTH = 3;
+enum { FIRM_CUTS = 200 };
 
 static march_rules rules_of(const recipe *source) {
     static const march_rules curve = {1.0 / 4, 1e-9, 1e-11, 1e-9, 1e-5, 6, 24};
@@ -60,49 +61,69 @@ pinn_status march_begin(recipe *target, error *err) {
     return open_window(target, time->lower, rules_of(target).first_share * (time->upper - time->lower), err);
 }
 
-static pinn_status accept(recipe *target, double next_length, error *err) {
+static double least_length(const recipe *source) {
+    return rules_of(source).least_share * (time_of(source)->upper - time_of(source)->lower);
+}
+
+static pinn_status cut_window(recipe *target, double length, error *err) {
+    target->has_cut_window = true;
+    return open_window(target, target->choice.start, fmax(length, least_length(target)), err);
+}
+
+/* A window across which errors grow out of sight is cut, so that the twins can follow them. That is no
+ * help with slack that a missing condition leaves, which is why it stops at FIRM_CUTS. */
+static pinn_status accept(recipe *target, double growth, error *err) {
     piece best = candidate_piece(&target->best, &target->attempt);
-    TRY(conclude_attempt(&target->trainer, &best, &target->marched, err));
+    double length = best.end - best.start, all = time_of(target)->upper - time_of(target)->lower;
+    int count = target->marched.piece_count;
+    bool must_be_firm = length > all / FIRM_CUTS && target->marched.slack <= ANSWER_MOST_SLACK;
+    TRY(conclude_attempt(&target->trainer, &best, must_be_firm, &target->marched, err));
+    if (target->marched.piece_count == count)
+        return cut_window(target, length / 4, err);
     TRACE("accepted: residual %.1e estimate %.1e\n", answer_residual(&target->marched),
           answer_estimate(&target->marched));
+    if (answer_is_complete(&target->marched)) {
+        target->ending = ENDING_MARCHED;
+        return PINN_OK;
+    }
+    if (target->has_cut_window && count > 0)
+        growth = fmin(growth, WARY_GROWTH);
+    target->has_cut_window = false;
     target->last_window_residual = target->best.reading.residual;
-    if (!answer_is_complete(&target->marched))
-        return open_window(target, best.end, next_length, err);
-    target->ending = ENDING_MARCHED;
-    return PINN_OK;
+    return open_window(target, best.end, growth * length, err);
 }
 
 /* The window's steps are spent, and it has not reached the wanted residual. */
 static pinn_status settle(recipe *target, march_rules rules, error *err) {
-    const variable *time = time_of(target);
     double residual = target->best.reading.residual, length = target->choice.end - target->choice.start;
-    double least = rules.least_share * (time->upper - time->lower);
-    bool is_shortest = length <= 1.01 * least, is_hurried = target->context->work > budget(target) / 2;
+    bool is_shortest = length <= 1.01 * least_length(target),
+         is_hurried = target->context->work > budget(target) / 2;
     /* A rough start, such as a kink in the initial values, smooths out: its windows grow geometrically. */
     bool is_easing =
         residual < 3 * target->last_window_residual && target->last_window_residual > rules.passable;
     if (residual <= rules.passable)
-        return accept(target, (residual < target->last_window_residual ? GROWTH : 1) * length, err);
+        return accept(target, residual < target->last_window_residual ? GROWTH : 1, err);
     if (residual <= rules.last_resort && (is_shortest || is_easing || is_hurried))
-        return accept(target, (is_easing || target->marched.piece_count == 0 ? EASING_GROWTH : 1) * length,
-                      err);
+        return accept(target, is_easing || target->marched.piece_count == 0 ? EASING_GROWTH : 1, err);
     if (is_shortest) {
         target->ending = ENDING_BLOCKED;
         return PINN_OK;
     }
     double cut = residual < rules.last_resort ? 2 : 4;
     bool is_rough_start = target->marched.piece_count == 0 && target->context->problem->variable_count > 1;
-    return open_window(target, target->choice.start, is_rough_start ? least : fmax(length / cut, least), err);
+    return cut_window(target, is_rough_start ? 0 : length / cut, err);
 }
 
 static pinn_status review(recipe *target, march_rules rules, error *err) {
     reading plain;
     TRY(recipe_review(target, &plain, err));
     uint64_t step = target->trainer.step;
-    double residual = target->best.reading.residual, length = target->choice.end - target->choice.start;
+    double residual = target->best.reading.residual;
     if (residual <= rules.wanted) {
-        double growth = step <= rules.first_review ? EASING_GROWTH : step < rules.most_steps ? GROWTH : 1.2;
-        return accept(target, growth * length, err);
+        double growth = step <= rules.first_review ? EASING_GROWTH
+                        : step < rules.most_steps  ? GROWTH
+                                                   : WARY_GROWTH;
+        return accept(target, growth, err);
     }
     if (step >= rules.most_steps || target->trainer.state != TRAINER_RUNNING)
         return settle(target, rules, err);

@@ -52,6 +52,7 @@ pinn_status recipe_begin(recipe *target, const piece *start, error *err) {
     scene where = recipe_scene(target);
     target->next_review = 0;
     target->last_plain = target->last_best = INFINITY;
+    target->polished = (reading){INFINITY, INFINITY};
     target->is_concluded = false;
     TRY(start_attempt(target->context, &where, start, &target->attempt, err));
     for (int k = 0; k < start->field_count; k++)
@@ -105,6 +106,7 @@ static void archive_course(recipe *target, archive *store) {
     archive_int(store, &target->rescales, 0, MOST_REMEDIES);
     archive_int(store, &target->restarts, 0, MOST_REMEDIES);
     archive_flag(store, &target->has_marched);
+    archive_flag(store, &target->has_cut_window);
     archive_flag(store, &target->is_concluded);
     archive_counter(store, &target->next_review);
     archive_counter(store, &target->choice.draw);
@@ -113,10 +115,10 @@ static void archive_course(recipe *target, archive *store) {
     int rival = (int)target->rivalry;
     archive_int(store, &rival, RIVAL_UNTRIED, RIVAL_SETTLED);
     target->rivalry = (rivalry)rival;
-    double *figures[] = {&target->choice.size,         &target->choice.frequency, &target->choice.start,
-                         &target->choice.end,          &target->last_plain,       &target->last_best,
-                         &target->rival_score,         &target->rival_damping,    &target->narrower_score,
-                         &target->last_window_residual};
+    double *figures[] = {&target->choice.size,          &target->choice.frequency,  &target->choice.start,
+                         &target->choice.end,           &target->last_plain,        &target->last_best,
+                         &target->rival_score,          &target->rival_damping,     &target->narrower_score,
+                         &target->last_window_residual, &target->polished.residual, &target->polished.score};
     for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
         archive_real(store, figures[i]);
     answer_archive(&target->whole, store);
@@ -227,15 +229,15 @@ double recipe_fraction(const recipe *source) {
 
 pinn_status recipe_review(recipe *target, reading *plain, error *err) {
     double started = clock_seconds();
-    reading polished;
+    target->last_polished = target->polished;
     target->is_concluded = false;
     TRY(review_plain(&target->trainer, &target->best, plain, err));
-    TRY(review_polished(&target->trainer, &target->best, &polished, err));
+    TRY(review_polished(&target->trainer, &target->best, &target->polished, err));
     target->review_seconds = fmax(target->review_seconds, clock_seconds() - started);
     TRACE("\nstep %4llu work %.1e loss %.1e damp %.0e plain %.1e/%.1e polished %.1e/%.1e\n",
           (unsigned long long)target->trainer.step, target->context->work, sqrt(target->context->loss),
           target->trainer.lm.damping / target->trainer.lm.system.trace, plain->residual, plain->score,
-          polished.residual, polished.score);
+          target->polished.residual, target->polished.score);
     return PINN_OK;
 }
 
@@ -246,7 +248,7 @@ pinn_status recipe_conclude_whole(recipe *target, error *err) {
     piece best = candidate_piece(&target->best, &target->attempt);
     pinn_status status = answer_create(target->context->problem, &made, err);
     if (status == PINN_OK)
-        status = conclude_attempt(&target->trainer, &best, &made, err);
+        status = conclude_attempt(&target->trainer, &best, false, &made, err);
     if (status == PINN_OK && (target->mode == RECIPE_STAGES || answer_is_better(&made, &target->whole))) {
         answer earlier = target->whole;
         target->whole = made;

@@ -35,7 +35,7 @@ typedef struct recipe {
     int stage;
     layout_choice choice;
     int rescales, restarts;
-    bool has_marched;
+    bool has_marched, has_cut_window;
     rivalry rivalry;
     double rival_score, rival_damping; /* of the deep network, while the shallow one has its turn */
     double narrower_score;             /* before the last widening */
@@ -46,9 +46,10 @@ typedef struct recipe {
     trainer trainer;
     candidate best;
     uint64_t next_review;
-    double last_plain, last_best; /* scores at the last review */
-    bool is_concluded;            /* whether an answer below has it already */
-    double review_seconds;        /* the longest so far; not stored, and never a reason for a choice */
+    double last_plain, last_best;    /* scores at the last review */
+    bool is_concluded;               /* whether an answer below has it already */
+    reading polished, last_polished; /* at this review and the one before */
+    double review_seconds;           /* the longest so far; not stored, and never a reason for a choice */
 
     answer whole;   /* the best that reaches the end of time */
     answer marched; /* the windows so far */

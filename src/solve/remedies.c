@@ -183,14 +183,15 @@ typedef enum pace {
     PACE_GAINING,
     PACE_SLOW,
     PACE_STILL,
-    PACE_FLOOR /* still, and a polish finds nothing either: the statements disagree by this much */
+    PACE_FLOOR /* two polishes end at the same residual: the statements disagree by this much */
 } pace;
 
 static pace find_pace(recipe *target, reading plain) {
     double best = target->best.reading.score;
     double ratio = fmin(best / target->last_best, plain.score / target->last_plain);
-    bool is_floor = best > UNMOVED * target->last_best && plain.score < 3 * best &&
-                    target->best.reading.residual < SMOOTH;
+    bool is_floor = fabs(target->polished.score / target->last_polished.score - 1) < 0.01 &&
+                    fabs(target->polished.residual / target->last_polished.residual - 1) < 0.1 &&
+                    target->polished.score < 1.5 * best && target->best.reading.residual < SHOWS_SCALES;
     target->last_plain = plain.score;
     target->last_best = best;
     if (is_floor)

@@ -40,8 +40,16 @@ static const span *borrow_points(const trainer *source, term_system *system) {
     return spans;
 }
 
+static void probe_answers(const piece *best, polish *solver, double residual, const twin *found) {
+    for (int p = 0; p < TWIN_PROBES; p++) {
+        polish_perturb(solver, (uint64_t)p, residual, found->probes[p]);
+        for (size_t i = 0; best->tangent && i < best->parameter_count; i++)
+            found->probes[p][i] += best->tangent[i];
+    }
+}
+
 static pinn_status step(trainer *source, const piece *best, term_system *system, polish *solver,
-                        double residual, double *tangent, double *covariance, error *err) {
+                        double residual, const twin *found, error *err) {
     attempt_apply_weights(source->attempt, system);
     polish_task task = {.parameters = best->parameters,
                         .tangent = best->tangent,
@@ -53,15 +61,17 @@ static pinn_status step(trainer *source, const piece *best, term_system *system,
     size_t rows = 0;
     if (!polish_factorise(solver, &task, &rows)) {
         for (size_t i = 0; i < best->parameter_count; i++)
-            tangent[i] = NAN;
+            found->tangent[i] = NAN;
         return objective_status(&system->goal, err);
     }
-    polish_solve(solver, &task, damping_for(residual), tangent);
-    return polish_covariance(solver, covariance, err);
+    polish_solve(solver, &task, KNOB("PD", 1e-4) * damping_for(residual), found->tangent);
+    probe_answers(best, solver, residual, found);
+    polish_solve(solver, &task, damping_for(residual), found->tangent);
+    return polish_covariance(solver, found->covariance, err);
 }
 
 pinn_status twin_find(trainer *source, const piece *best, double residual, const piece *earlier,
-                      double *tangent, double *covariance, error *err) {
+                      const twin *found, error *err) {
     attempt *subject = source->attempt;
     scene where = subject->scene;
     where.finished = earlier;
@@ -76,7 +86,7 @@ pinn_status twin_find(trainer *source, const piece *best, double residual, const
     term_system system;
     TRY(system_open(&request, subject->context->host, &system, err));
     polish solver = {0};
-    pinn_status status = step(source, best, &system, &solver, residual, tangent, covariance, err);
+    pinn_status status = step(source, best, &system, &solver, residual, found, err);
     polish_free(&solver);
     system_close(&system);
     return status;

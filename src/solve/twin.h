@@ -6,9 +6,20 @@
 
 bool twin_is_affordable(const piece *best);
 
-/* Fills the twin's tangent, with NaN if the step is not finite, and covariance[scalar][scalar] for rows of
- * unit variance. `earlier` are the twins of the scene's finished pieces. */
+enum { TWIN_PROBES = 3 };
+
+/* Tangents of the same network as `best`, and what else the same factorisation shows. The caller provides
+ * the arrays. Where the step is not finite, the twin's tangent is NaN. */
+typedef struct twin {
+    double *tangent;
+    /* Answers that satisfy the statements about as well as `best` does. If they lie far from it, a small
+     * residual proves nothing, even if the twin happens to agree. */
+    double *probes[TWIN_PROBES];
+    double *covariance; /* [scalar][scalar], for rows of unit variance */
+} twin;
+
+/* `earlier` are the twins of the scene's finished pieces. */
 pinn_status twin_find(trainer *source, const piece *best, double residual, const piece *earlier,
-                      double *tangent, double *covariance, error *err);
+                      const twin *found, error *err);
 
 #endif

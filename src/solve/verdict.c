@@ -43,6 +43,9 @@ static void say_judgement(const answer *given, text *reason) {
     text_printf(reason, "The residual on fresh points is %.1e", residual);
     if (judged == JUDGED_LARGE_RESIDUAL)
         text_printf(reason, ", above the limit of %g.", answer_residual_limit(source));
+    else if (judged == JUDGED_LOOSE)
+        text_printf(reason, ", but very different answers fit as well: a condition may be missing, or the "
+                            "problem may magnify errors without bound.");
     else if (judged == JUDGED_LARGE_ERROR && isnan(estimate))
         text_printf(reason, ", but the answer is far smaller than the scale that this is measured against.");
     else if (judged == JUDGED_LARGE_ERROR)

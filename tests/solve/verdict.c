@@ -27,7 +27,7 @@ static void a_blow_up_is_located(void **state) {
                             "conditions:\n  - y(0) = 1.6\nnetwork: {hidden: [8, 8]}",
                             (solve_options){0}, NULL);
     assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
-    assert_near(run.model->pieces[run.model->piece_count - 1].end, 1 / 1.6, 1e-4);
+    assert_near(run.model->pieces[run.model->piece_count - 1].start, 1 / 1.6, 1e-4);
     assert_non_null(strstr(run.result.reason, "t = 0.62"));
     solved_free(&run);
 }
