@@ -95,18 +95,24 @@ static pinn_status survey_difference(examination *exam, const double *tangent, e
     return PINN_OK;
 }
 
+/* What the statements leave free on purpose is no error. */
+static double difference(const examination *exam, int k, bool counts_constant) {
+    problem *source = exam->subject->scene.problem;
+    sample values = survey_sample(&exam->subject->fields, k, 0);
+    bool is_potential = unknown_is_potential(source, k);
+    if (is_potential && source->time >= 0)
+        return 0;
+    return counts_constant && !is_potential ? sample_rms(values) : sample_spread(values).deviation;
+}
+
 static pinn_status compare_with_twin(examination *exam, error *err) {
-    const survey *fields = &exam->subject->fields;
     TRY(survey_difference(exam, exam->other.tangent, err));
     for (int k = 0; k < exam->best->field_count; k++)
-        exam->changes[k] = pow(sample_rms(survey_sample(fields, k, 0)), 2);
+        exam->changes[k] = pow(difference(exam, k, true), 2);
     for (int p = 0; p < TWIN_PROBES; p++) {
         TRY(survey_difference(exam, exam->other.probes[p], err));
         for (int k = 0; k < exam->best->field_count; k++)
-            if (!unknown_is_potential(exam->subject->scene.problem, k))
-                exam->slacks[k] =
-                    hypot(exam->slacks[k],
-                          sample_spread(survey_sample(fields, k, 0)).deviation / sqrt(TWIN_PROBES));
+            exam->slacks[k] = hypot(exam->slacks[k], difference(exam, k, false) / sqrt(TWIN_PROBES));
     }
     return PINN_OK;
 }

@@ -72,7 +72,7 @@ static order_search search_orders(problem *source, int k) {
 }
 
 bool unknown_is_potential(problem *source, int k) {
-    return source->time >= 0 && !search_orders(source, k).is_undifferentiated;
+    return !search_orders(source, k).is_undifferentiated;
 }
 
 int problem_order(problem *source) {

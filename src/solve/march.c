@@ -14,7 +14,7 @@ typedef struct march_rules {
     uint64_t first_review, most_steps;
 } march_rules;
 
-static const double WORK_BUDGET = 8e12, TOLERANCE_OVERTIME = 4;
+static const double FREE_WORK = 5e10, WORK_BUDGET = 8e12, TOLERANCE_OVERTIME = 4;
 static const double WARY_GROWTH = 1.25, GROWTH = 2, EASING_GROWTH = 3;
 enum { FIRM_CUTS = 200 };
 
@@ -23,6 +23,10 @@ static march_rules rules_of(const recipe *source) {
     static const march_rules field = {1.0 / 16, 1.0 / 256, 1e-7, 1e-5, 5e-4, 20, 160};
     const problem *stated = source->context->problem;
     march_rules rules = stated->variable_count == 1 ? curve : field;
+    /* A curve gives up digits as the work mounts, down to those of a field. */
+    double allowance = pow(fmax(source->context->work / FREE_WORK, 1), 3);
+    rules.wanted = fmin(allowance * rules.wanted, field.wanted);
+    rules.passable = fmin(allowance * rules.passable, field.passable);
     if (stated->settings.tolerance > 0) {
         rules.wanted = fmin(stated->settings.tolerance / 4, rules.passable);
         rules.passable = fmin(stated->settings.tolerance / 2, rules.passable);

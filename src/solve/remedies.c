@@ -5,7 +5,7 @@
 #include "solve/recipe.h"
 #include "solve/scales.h"
 
-enum { FIRST_REVIEW = 12, RIVAL_STEPS = 48, PATIENT_STEPS = 96, MOST_RESCALES = 2, MOST_RESTARTS = 2 };
+enum { FIRST_REVIEW = 12, RIVAL_STEPS = 48, PATIENT_STEPS = 96, MOST_RESCALES = 2, MOST_RESTARTS = 3 };
 
 /* Work is in floating-point operations. Two cores do 5e10 to 1e11 of them in a second. */
 static const double WORK_BUDGET = 2e12, UNCONVERGED_OVERTIME = 1.5, TOLERANCE_OVERTIME = 5;

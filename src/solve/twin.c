@@ -3,15 +3,17 @@
 #include <math.h>
 
 #include "optim/polish.h"
-#include "solve/knob.h"
 
 enum { MOST_TWIN_PARAMETERS = 4500, TWIN_DRAW = 1 << 17 };
-static const double FRESH_ROWS = 3;
+static const double FRESH_ROWS = 3, PROBE_DAMPING = 1e-30;
 
-/* Light enough to follow a direction that changes the answer a great deal and the residual hardly at all.
- * Less would only chase the points. */
-static double damping_for(double residual) {
-    return fmin(fmax(pow(KNOB("TD", 3e-3) * residual, 2), 1e-26), 1e-15);
+/* Light enough to follow a direction that changes the answer a great deal and the residual hardly at all,
+ * and to leave a change as long as the tangent itself free. Less would only chase the points. */
+static double damping_for(const piece *best, double residual) {
+    double squares = 1;
+    for (size_t i = 0; best->tangent && i < best->parameter_count; i++)
+        squares += best->tangent[i] * best->tangent[i];
+    return fmin(fmax(pow(3e-3 * residual, 2) / squares, 1e-27), 1e-15);
 }
 
 bool twin_is_affordable(const piece *best) {
@@ -64,9 +66,9 @@ static pinn_status step(trainer *source, const piece *best, term_system *system,
             found->tangent[i] = NAN;
         return objective_status(&system->goal, err);
     }
-    polish_solve(solver, &task, KNOB("PD", 1e-4) * damping_for(residual), found->tangent);
+    polish_solve(solver, &task, PROBE_DAMPING, found->tangent);
     probe_answers(best, solver, residual, found);
-    polish_solve(solver, &task, damping_for(residual), found->tangent);
+    polish_solve(solver, &task, damping_for(best, residual), found->tangent);
     return polish_covariance(solver, found->covariance, err);
 }
 
