@@ -2,20 +2,18 @@
 
 #include <math.h>
 
-#include "solve/knob.h"
 #include "solve/layout.h"
 
 static const double POLISH_CONDITION_WEIGHT = 10, POLISH_SHAPE_WEIGHT = 100;
 static const double MOST_SHAPE_WEIGHT = 100;
 /* In many dimensions nearly all of the volume is near the boundary, which then says the most. */
-static const double WIDE_CONDITION_WEIGHT = 5;
+static const double WIDE_CONDITION_WEIGHT = 1.5;
 
 /* Small features need large curvatures, whose residuals would drown the conditions. */
 static double condition_weight(problem *source) {
     if (layout_is_wide(source))
-        return KNOB("WIDEW", WIDE_CONDITION_WEIGHT);
-    return KNOB("CW", 1) *
-           fmin(pow(fmax(geometry_size_ratio(source), layout_stiffness(source)), 2), MOST_SHAPE_WEIGHT);
+        return WIDE_CONDITION_WEIGHT;
+    return fmin(pow(fmax(geometry_size_ratio(source), layout_stiffness(source)), 2), MOST_SHAPE_WEIGHT);
 }
 
 static pinn_status prepare(attempt *made, const piece *start, const demand_list *demands, error *err) {
@@ -85,8 +83,9 @@ double attempt_demand_weight(const attempt *source, int d) {
 
 void attempt_apply_weights(const attempt *source, term_system *system) {
     double weight = source->condition_weight;
-    double polished = fmin(KNOB("PW", source->scene.has_window ? 1 : POLISH_CONDITION_WEIGHT) * weight,
-                           fmax(KNOB("PSW", POLISH_SHAPE_WEIGHT), weight));
+    /* A window's start carries the last window's errors, which are not worth matching closely. */
+    double boost = source->scene.has_window ? 1 : POLISH_CONDITION_WEIGHT;
+    double polished = fmin(boost * weight, fmax(POLISH_SHAPE_WEIGHT, weight));
     for (int d = 0; d < source->demands.count; d++) {
         demand_place place = system->places[d];
         if (place.block < 0)

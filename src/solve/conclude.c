@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "solve/inference.h"
-#include "solve/knob.h"
 #include "solve/twin.h"
 
 enum { FIRST_ROUND = 1, ROUNDS = 8, LARGE_NETWORK_ROUNDS = 2 };
@@ -153,7 +152,6 @@ static double find_slack(const examination *exam) {
         add_spread(&own, 1, exam->spreads[k], assumed_scale(exam, k));
         most = fmax(most, exam->slacks[k] / field_tally_size(own));
     }
-    TRACE("slack %.1e\n", most);
     return most;
 }
 

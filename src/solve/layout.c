@@ -5,7 +5,6 @@
 
 #include "sampling/random.h"
 #include "solve/demand.h"
-#include "solve/knob.h"
 
 enum { FEW_INPUTS = 5, WIDE_INPUTS = 24, STREAM_WEIGHTS = 0x1a00, STREAM_FOURIER };
 static const double FIRST_LAYER_REACH = 2, HIDDEN_BIAS = 0.1;
@@ -105,11 +104,11 @@ static void draw_fourier(const problem *source, uint64_t seed, arena *owner, pie
 static void first_layer_limits(const piece_network *net, double frequency, double *weight, double *bias) {
     double inputs = net->fourier_count > 0 ? 2.0 * net->layout.widths[0] : net->input_count;
     double reach = inputs > WIDE_INPUTS && net->fourier_count == 0
-                       ? KNOB("WREACH", 1) / sqrt(inputs)
+                       ? 1 / sqrt(inputs)
                        : FIRST_LAYER_REACH * fmin(1, sqrt(2 / inputs));
     activation kind = net->layout.activations[0];
     double steepness = kind == ACTIVATION_TANH || kind == ACTIVATION_SWISH ? 0.75 : 1;
-    *weight = KNOB("FREQ", 1) * frequency * steepness * reach;
+    *weight = frequency * steepness * reach;
     *bias = kind == ACTIVATION_SIN ? M_PI : *weight * 2 / 3;
 }
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "solve/conclude.h"
-#include "solve/knob.h"
 #include "solve/recipe.h"
 
 typedef struct march_rules {
@@ -49,7 +48,6 @@ static pinn_status open_window(recipe *target, double start, double length, erro
     target->choice.start = start;
     target->choice.end = left < 1.2 * length ? limit : start + fmin(length, left / 2);
     target->choice.draw++;
-    TRACE("window %g to %g\n", start, target->choice.end);
     return recipe_begin_afresh(target, NULL, err);
 }
 
@@ -84,8 +82,6 @@ static pinn_status accept(recipe *target, double growth, error *err) {
     TRY(conclude_attempt(&target->trainer, &best, must_be_firm, &target->marched, err));
     if (target->marched.piece_count == count)
         return cut_window(target, length / 4, err);
-    TRACE("accepted: residual %.1e estimate %.1e\n", answer_residual(&target->marched),
-          answer_estimate(&target->marched));
     if (answer_is_complete(&target->marched)) {
         target->ending = ENDING_MARCHED;
         return PINN_OK;

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-#include "solve/knob.h"
 #include "solve/layout.h"
 
 enum { ADAM_STEPS = 10000, LBFGS_STEPS = 2000, LM_STEPS = 200, WIDE_STEPS = 30000, SEED_TRAINING = 0x7a00 };
 enum { CURVE_POINTS = 256, FIELD_POINTS = 2048, BOUNDARY_POINTS = 256 };
-enum { WIDE_POINTS = 64, WIDE_BOUNDARY_POINTS = 192, FEWEST_LM_ROWS = 256 };
-static const double LEARNING_RATE = 3e-3, FINAL_RATE_SHARE = 1e-3, BETA1 = 0.9, BETA2 = 0.999;
-static const double LM_ROWS_PER_PARAMETER = 2;
+enum { WIDE_POINTS = 12, WIDE_BOUNDARY_POINTS = 256, FEWEST_LM_ROWS = 256 };
+static const double LEARNING_RATE = 3e-3, WIDE_LEARNING_RATE = 1e-2, FINAL_RATE_SHARE = 1e-3, BETA1 = 0.9,
+                    BETA2 = 0.999;
+static const double LM_ROWS_PER_PARAMETER = 2, WIDE_PARAMETER_STEPS = 3e9;
 
 int phase_count(const problem *source, size_t parameter_count) {
     if (source->settings.stage_count > 0)
@@ -21,13 +21,11 @@ int phase_count(const problem *source, size_t parameter_count) {
 
 static point_budget default_budget(const problem *source, size_t parameter_count, optimizer chosen) {
     if (chosen == OPTIMIZER_LM) {
-        size_t rows =
-            (size_t)fmax(KNOB("ROWS", LM_ROWS_PER_PARAMETER) * (double)parameter_count, FEWEST_LM_ROWS);
+        size_t rows = (size_t)fmax(LM_ROWS_PER_PARAMETER * (double)parameter_count, FEWEST_LM_ROWS);
         return (point_budget){.rows = rows, .table_rows = parameter_count + FEWEST_LM_ROWS};
     }
     if (layout_is_wide(source) && chosen == OPTIMIZER_ADAM)
-        return (point_budget){.points = (uint64_t)KNOB("WP", WIDE_POINTS),
-                              .boundary_points = (uint64_t)KNOB("WB", WIDE_BOUNDARY_POINTS)};
+        return (point_budget){.points = WIDE_POINTS, .boundary_points = WIDE_BOUNDARY_POINTS};
     return (point_budget){.points = source->variable_count > 1 ? FIELD_POINTS : CURVE_POINTS,
                           .boundary_points = BOUNDARY_POINTS};
 }
@@ -43,13 +41,19 @@ phase phase_with_defaults(const problem *source, size_t parameter_count, optimiz
         made.budget.points = given->points;
     if (given->boundary_points > 0 || given->step > 0)
         made.budget.boundary_points = given->boundary_points;
+    double rate = layout_is_wide(source) ? WIDE_LEARNING_RATE : LEARNING_RATE;
     made.adam = (adam_options){.steps = made.steps,
-                               .learning_rate = KNOB("LR", LEARNING_RATE),
-                               .final_learning_rate = FINAL_RATE_SHARE * LEARNING_RATE,
+                               .learning_rate = rate,
+                               .final_learning_rate = FINAL_RATE_SHARE * rate,
                                .beta1 = BETA1,
                                .beta2 = BETA2,
                                .is_fresh = layout_is_wide(source) && given->points == 0};
     return made;
+}
+
+/* Fewer, for a network so wide that they would take hours. */
+static uint64_t wide_steps(size_t parameter_count) {
+    return (uint64_t)fmin(fmax(WIDE_PARAMETER_STEPS / (double)parameter_count, LBFGS_STEPS), WIDE_STEPS);
 }
 
 static double given_or(double given, double usual) {
@@ -60,7 +64,7 @@ phase phase_of_stage(const problem *source, size_t parameter_count, int index) {
     if (source->settings.stage_count == 0) {
         optimizer chosen = index == 0 ? OPTIMIZER_ADAM : OPTIMIZER_LBFGS;
         return phase_with_defaults(source, parameter_count, chosen,
-                                   layout_is_wide(source) ? (uint64_t)KNOB("WSTEPS", WIDE_STEPS) : 0);
+                                   layout_is_wide(source) ? wide_steps(parameter_count) : 0);
     }
     const stage *given = &source->settings.stages[index];
     phase made = phase_with_defaults(source, parameter_count, given->optimizer, given->steps);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "solve/conclude.h"
-#include "solve/knob.h"
 #include "solve/piece_archive.h"
 #include "solve/start.h"
 
@@ -55,9 +54,6 @@ pinn_status recipe_begin(recipe *target, const piece *start, error *err) {
     target->polished = (reading){INFINITY, INFINITY};
     target->is_concluded = false;
     TRY(start_attempt(target->context, &where, start, &target->attempt, err));
-    for (int k = 0; k < start->field_count; k++)
-        TRACE("field %d: %g + %g, P %zu\n", k, start->fields[k].offset, start->fields[k].scale,
-              start->parameter_count);
     return open_trainer(target, err);
 }
 
@@ -234,10 +230,6 @@ pinn_status recipe_review(recipe *target, reading *plain, error *err) {
     TRY(review_plain(&target->trainer, &target->best, plain, err));
     TRY(review_polished(&target->trainer, &target->best, &target->polished, err));
     target->review_seconds = fmax(target->review_seconds, clock_seconds() - started);
-    TRACE("\nstep %4llu work %.1e loss %.1e damp %.0e plain %.1e/%.1e polished %.1e/%.1e\n",
-          (unsigned long long)target->trainer.step, target->context->work, sqrt(target->context->loss),
-          target->trainer.lm.damping / target->trainer.lm.system.trace, plain->residual, plain->score,
-          target->polished.residual, target->polished.score);
     return PINN_OK;
 }
 
@@ -254,8 +246,6 @@ pinn_status recipe_conclude_whole(recipe *target, error *err) {
         target->whole = made;
         made = earlier;
     }
-    TRACE("concluded: residual %.1e estimate %.1e\n", answer_residual(&target->whole),
-          answer_estimate(&target->whole));
     answer_free(&made);
     target->is_concluded = true;
     return status;

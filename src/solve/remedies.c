@@ -1,7 +1,6 @@
 /* The adaptive recipe over the whole domain: when to look, when to stop, and what to try after a stall. */
 #include <math.h>
 
-#include "solve/knob.h"
 #include "solve/recipe.h"
 #include "solve/scales.h"
 
@@ -23,7 +22,7 @@ static double tolerance_of(const recipe *source) {
 
 /* The error that is small enough. The more work has been spent, the less another digit is worth. */
 static double error_goal(const recipe *source) {
-    return KNOB("GOAL", FINEST_ERROR) * pow(fmax(source->context->work / FREE_WORK, 1), GOAL_EXPONENT);
+    return FINEST_ERROR * pow(fmax(source->context->work / FREE_WORK, 1), GOAL_EXPONENT);
 }
 
 /* The residual at which that error, or the user's tolerance, should be reached. */
@@ -38,7 +37,7 @@ static double budget(const recipe *source) {
     if (tolerance_of(source) > 0)
         return TOLERANCE_OVERTIME * WORK_BUDGET;
     bool is_near = source->best.reading.residual < answer_residual_limit(source->context->problem) / 2;
-    return KNOB("BUDGET", WORK_BUDGET) * (is_near ? 1 : UNCONVERGED_OVERTIME);
+    return WORK_BUDGET * (is_near ? 1 : UNCONVERGED_OVERTIME);
 }
 
 double remedies_fraction(const recipe *source) {
@@ -198,7 +197,7 @@ static pace find_pace(recipe *target, reading plain) {
         return PACE_FLOOR;
     if (target->trainer.state != TRAINER_RUNNING)
         return PACE_STILL;
-    if (target->trainer.step < PATIENT_STEPS || ratio < KNOB("GAIN", GAINING))
+    if (target->trainer.step < PATIENT_STEPS || ratio < GAINING)
         return PACE_GAINING;
     return ratio < UNMOVED ? PACE_SLOW : PACE_STILL;
 }

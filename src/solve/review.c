@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "optim/polish.h"
-#include "solve/knob.h"
 
 static const double FRESH_ROWS = 4; /* for each parameter */
 static const double DAMPINGS[] = {1e-28, 1e-23, 1e-19, 1e-16, 1e-13};
@@ -81,7 +80,6 @@ static pinn_status take_step(polishing *state, double *promised, error *err) {
         reading taken;
         *promised = fmin(*promised, polish_solve(&state->solver, &state->task, DAMPINGS[i], state->trial));
         TRY(attempt_read(state->subject, state->task.parameters, state->trial, 0, &taken, err));
-        TRACE(" [%.0e %.1e/%.1e]", DAMPINGS[i], taken.score, *promised);
         offer(&state->found, state->task.parameters, state->trial, taken);
         if (taken.score > 1.5 * lowest)
             break;
@@ -109,7 +107,7 @@ pinn_status review_polished(trainer *source, candidate *best, reading *polished,
     polishing state = {.subject = subject,
                        .task = {.parameters = subject->live.parameters,
                                 .trained = source->lm.points.spans,
-                                .fresh_rows = KNOB("FRESH", FRESH_ROWS),
+                                .fresh_rows = FRESH_ROWS,
                                 .draw = source->step}};
     pinn_status status = polish_create(&source->system.goal, &state.solver, err);
     arena *owner = &state.solver.space.host;

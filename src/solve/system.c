@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "solve/knob.h"
-
 static const double INTERIOR_SHARE = 0.75;
 static const double LOWER_DIMENSION_SHARE = 0.2; /* for each dimension that a set has less than its peers */
 enum { FEWEST_POINTS = 16 };
@@ -84,7 +82,7 @@ static void share_rows(grouping *all, statement_kind kind, uint64_t given, doubl
 
 static void count_points(grouping *all) {
     const point_budget *budget = &all->request->budget;
-    double interior = KNOB("INTERIOR", INTERIOR_SHARE) * (double)budget->rows;
+    double interior = INTERIOR_SHARE * (double)budget->rows;
     share_rows(all, STATEMENT_EQUATION, budget->points, interior);
     share_rows(all, STATEMENT_CONDITION, budget->boundary_points, (double)budget->rows - interior);
     for (group *part = all->groups; part < all->groups + all->count; part++) {
@@ -139,8 +137,6 @@ static pinn_status add_block(const grouping *all, int g, int first_output, term_
     TRY(lower_term(request->scene->problem, &wanted, owner, &made->terms[g], err));
     uint64_t period = made->terms[g].placement.distinct_count;
     block_points moving = part->first->kind == STATEMENT_EQUATION ? POINTS_ADAPTIVE : POINTS_REDRAWN;
-    if (KNOB("ADAPTB", 0))
-        moving = POINTS_ADAPTIVE;
     backend *device = made->goal.device;
     made->goal.blocks[g] = (term_block){.term = device->run->plan(device, &made->terms[g].term),
                                         .output_count = size * width,

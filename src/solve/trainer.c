@@ -5,7 +5,6 @@
 
 #include "backend/agreement.h"
 #include "solve/fault.h"
-#include "solve/knob.h"
 
 static const double MOST_LM_BYTES = 8e9;
 static const double RUN_WORK = 2e9, DEVICE_RUN_WORK = 1e11; /* between two looks at the clock */
@@ -149,10 +148,9 @@ static void discount_measurements(trainer *target, const double *losses) {
     memmove(target->misfits + 1, target->misfits, (MISFIT_MEMORY - 1) * sizeof(double));
     double misfit = target->misfits[0] = sqrt(measured) / subject->measurement_weight;
     bool is_flat = target->step >= MISFIT_MEMORY && misfit > 0.9 * target->misfits[MISFIT_MEMORY - 1];
-    target->is_discounting = (target->is_discounting || is_flat) && misfit > KNOB("MRATIO", 1) * physics;
+    target->is_discounting = (target->is_discounting || is_flat) && misfit > physics;
     if (target->is_discounting)
-        subject->measurement_weight =
-            fmax(subject->measurement_weight / 2, KNOB("MW", LEAST_MEASUREMENT_WEIGHT));
+        subject->measurement_weight = fmax(subject->measurement_weight / 2, LEAST_MEASUREMENT_WEIGHT);
 }
 
 static pinn_status advance_lm(trainer *target, error *err) {

@@ -1,3 +1,13 @@
 foreach(name recipe verdict resume inference)
   pinn_add_test(solve_${name} ${name}.c solving.c)
 endforeach()
+
+add_executable(solve_manufactured manufactured.c solving.c)
+target_link_libraries(solve_manufactured PRIVATE pinn_internal ${CMOCKA_LIBRARY})
+target_include_directories(solve_manufactured PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+file(GLOB problems CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/problems/manufactured/*.yaml)
+foreach(problem ${problems})
+  get_filename_component(name ${problem} NAME_WE)
+  add_test(NAME solve_${name} COMMAND solve_manufactured ${problem})
+  set_tests_properties(solve_${name} PROPERTIES LABELS slow)
+endforeach()

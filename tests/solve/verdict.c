@@ -46,6 +46,26 @@ static void errors_that_windows_hand_on_are_counted(void **state) {
                  "conditions:\n  - y(0) = 0\nexact: {y: sin(t)}");
 }
 
+static void a_missing_condition_is_not_convergence(void **state) {
+    (void)state;
+    solved run = solve_text("domain: {x: [0, 1]}\nunknowns: u\nequations: [u'' = u]\nconditions: [u(0) = 1]\n"
+                            "training: [{optimizer: lm, steps: 20}]",
+                            (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    assert_non_null(strstr(run.result.reason, "a condition may be missing"));
+    solved_free(&run);
+}
+
+static void a_free_constant_is_no_error(void **state) {
+    (void)state;
+    solved run = solve_text("domain: {x: [0, pi]}\nunknowns: u\nequations: [u'' = cos(x)]\n"
+                            "conditions: [u' = 0 on boundary]",
+                            (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_OK);
+    assert_below(run.result.error_estimate, 1e-9);
+    solved_free(&run);
+}
+
 static void a_scale_that_is_far_too_large_does_not_flatter(void **state) {
     (void)state;
     check_honest("domain: {t: [0, 2]}\nunknowns: {y: {scale: 1e4}}\nequations: [y' = -y]\n"
@@ -121,6 +141,8 @@ int main(void) {
         cmocka_unit_test(a_blow_up_is_located),
         cmocka_unit_test(a_tiny_loss_near_zero_is_not_trusted),
         cmocka_unit_test(errors_that_windows_hand_on_are_counted),
+        cmocka_unit_test(a_missing_condition_is_not_convergence),
+        cmocka_unit_test(a_free_constant_is_no_error),
         cmocka_unit_test(a_scale_that_is_far_too_large_does_not_flatter),
         cmocka_unit_test(the_estimate_is_near_the_true_error),
         cmocka_unit_test(the_worst_point_is_where_the_source_is_sharp),
