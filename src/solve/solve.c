@@ -82,6 +82,7 @@ static pinn_status run(recipe *course, double started, model *trained, solve_res
     TRY(recipe_finish(course, &given, err));
     TRY(recipe_add_answer(course, given, trained, err));
     TRY(verdict_write(course, given, result, err));
+    TRY(expr_pool_status(course->context->problem->pool, err));
     result->seconds = clock_seconds() - started;
     return result->memory.failed ? error_no_memory(err) : PINN_OK;
 }
