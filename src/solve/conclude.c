@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "solve/inference.h"
+#include "solve/spots.h"
 #include "solve/twin.h"
 
 enum { FIRST_ROUND = 1, ROUNDS = 8, LARGE_NETWORK_ROUNDS = 2 };
@@ -16,6 +17,12 @@ static double share_of_time(const attempt *subject) {
         return 1;
     const variable *time = &where->problem->variables[where->problem->time];
     return (where->end - where->start) / (time->upper - time->lower);
+}
+
+/* Blanks the coordinates that say nothing about the demand. */
+static void keep_located(const demand *item, int count, double *point) {
+    for (int v = 0; v < count; v++)
+        point[v] = demand_locates(item, v) ? point[v] : NAN;
 }
 
 static pinn_status note_worst(const attempt *subject, int d, double scale, answer *target, error *err) {
@@ -36,8 +43,7 @@ static pinn_status note_worst(const attempt *subject, int d, double scale, answe
     int count = target->problem->variable_count;
     double *point = target->worst_points + (size_t)item->statement * (size_t)count;
     TRY(survey_point(&subject->gauges, d, position, count, point, err));
-    for (int v = 0; v < count; v++)
-        point[v] = demand_locates(item, v) ? point[v] : NAN;
+    keep_located(item, count, point);
     return PINN_OK;
 }
 
@@ -74,6 +80,7 @@ typedef struct examination {
     arena memory;
     const double *values; /* of the unknowns, as the survey lays them out */
     spread *spreads;      /* [unknown] */
+    spot_reading *unseen; /* [demand]: {0} unless its spots hold more than the survey shows */
     twin other;
     bool has_twin;
     double *changes; /* [unknown]: the mean square of the twin's difference */
@@ -116,12 +123,28 @@ static pinn_status compare_with_twin(examination *exam, error *err) {
     return PINN_OK;
 }
 
+static pinn_status find_unseen(examination *exam, error *err) {
+    const attempt *subject = exam->subject;
+    exam->unseen = ARENA_NEW(&exam->memory, spot_reading, subject->demands.count);
+    if (!exam->unseen)
+        return error_no_memory(err);
+    for (int d = 0; d < subject->demands.count; d++) {
+        spot_reading spots;
+        TRY(spots_read(subject, d, exam->best, &exam->memory, &spots, err));
+        double seen = sample_rms(survey_sample(&subject->gauges, d, GAUGE_VALUE));
+        if (spots.mass > seen / attempt_judged_scale(subject, d))
+            exam->unseen[d] = spots;
+    }
+    return PINN_OK;
+}
+
 static pinn_status examine(trainer *source, const answer *earlier, examination *exam, error *err) {
     attempt *subject = exam->subject;
     const piece *best = exam->best;
     arena *owner = &exam->memory;
     reading last;
     TRY(attempt_read(subject, best->parameters, best->tangent, 0, &last, err));
+    TRY(find_unseen(exam, err));
     TRY(survey_take(&subject->fields, best->parameters, best->tangent, 0, err));
     exam->values = arena_copy(owner, subject->fields.values,
                               objective_row_count(&subject->fields.system.goal), sizeof(double));
@@ -155,10 +178,37 @@ static double find_slack(const examination *exam) {
     return most;
 }
 
+/* The twin is as blind to it as the piece, and a brief pulse lasts beyond its window. */
+static void tally_unseen(const examination *exam, int d, answer *target) {
+    const demand *item = &exam->subject->demands.items[d];
+    problem *source = exam->subject->scene.problem;
+    spot_reading spots = exam->unseen[d];
+    statement_tally *tally = &target->statements[item->statement];
+    tally->squares += spots.mass * spots.mass;
+    for (int k = 0; spots.mass > 0 && k < source->unknown_count; k++)
+        if (mentions_unknown(source, item->residual, k))
+            target->fields[k].change += pow(spots.mass * assumed_scale(exam, k), 2);
+    if (spots.worst > tally->worst) {
+        size_t count = (size_t)source->variable_count;
+        double *point = target->worst_points + (size_t)item->statement * count;
+        tally->worst = spots.worst;
+        keep_located(item, source->variable_count, memcpy(point, spots.worst_point, count * sizeof *point));
+    }
+}
+
+static bool is_admitted(const examination *exam, admission limits) {
+    for (int d = 0; d < exam->subject->demands.count; d++)
+        if (exam->unseen[d].mass > limits.most_unseen)
+            return false;
+    return !(find_slack(exam) > limits.most_slack);
+}
+
 static pinn_status add_to_answer(const examination *exam, answer *target, error *err) {
     attempt *subject = exam->subject;
     double share = share_of_time(subject);
     TRY(tally_residuals(subject, exam->best, target, err));
+    for (int d = 0; d < subject->demands.count; d++)
+        tally_unseen(exam, d, target);
     double noise = inference_study_misfits(subject, target);
     inference_scale_covariance(exam->best, noise, target->covariance);
     for (int k = 0; k < exam->best->field_count; k++) {
@@ -171,11 +221,11 @@ static pinn_status add_to_answer(const examination *exam, answer *target, error 
     return answer_add_piece(target, exam->best, exam->has_twin ? &other : NULL, err);
 }
 
-pinn_status conclude_attempt(trainer *source, const piece *best, bool must_be_firm, answer *target,
+pinn_status conclude_attempt(trainer *source, const piece *best, admission limits, answer *target,
                              error *err) {
     examination exam = {.subject = source->attempt, .best = best};
     pinn_status status = examine(source, target, &exam, err);
-    if (status == PINN_OK && !(must_be_firm && find_slack(&exam) > ANSWER_MOST_SLACK))
+    if (status == PINN_OK && is_admitted(&exam, limits))
         status = add_to_answer(&exam, target, err);
     arena_free(&exam.memory);
     return status;

@@ -6,9 +6,14 @@
 #include "solve/answer.h"
 #include "solve/trainer.h"
 
-/* `target` holds the pieces of the earlier windows, if any. With `must_be_firm`, a piece with too much slack
- * is left out. */
-pinn_status conclude_attempt(trainer *source, const piece *best, bool must_be_firm, answer *target,
+/* A piece beyond either limit is left out. Each may be infinite. */
+typedef struct admission {
+    double most_slack;
+    double most_unseen; /* of a residual that only its spots show; see spots.h */
+} admission;
+
+/* `target` holds the pieces of the earlier windows, if any. */
+pinn_status conclude_attempt(trainer *source, const piece *best, admission limits, answer *target,
                              error *err);
 
 #endif

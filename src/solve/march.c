@@ -1,5 +1,6 @@
 /* Time windows: each gets a network of its own that starts where the last one ended. Their length follows
  * the difficulty, as an integrator's step does. */
+#include <float.h>
 #include <math.h>
 
 #include "solve/conclude.h"
@@ -15,7 +16,8 @@ typedef struct march_rules {
 
 static const double FREE_WORK = 5e10, WORK_BUDGET = 8e12, TOLERANCE_OVERTIME = 4;
 static const double WARY_GROWTH = 1.25, GROWTH = 2, EASING_GROWTH = 3;
-enum { FIRM_CUTS = 200 };
+static const double STRETCH = 1.2; /* the most by which a window grows to take in a sliver */
+enum { FIRM_CUTS = 200, FEWEST_INSTANTS = 1024 /* distinct values of time in a window */ };
 
 static march_rules rules_of(const recipe *source) {
     static const march_rules curve = {1.0 / 4, 1e-9, 1e-11, 1e-9, 1e-5, 6, 24};
@@ -46,7 +48,7 @@ static pinn_status open_window(recipe *target, double start, double length, erro
     double limit = fmin(time_of(target)->upper, problem_next_switch(target->context->problem, start));
     double left = limit - start;
     target->choice.start = start;
-    target->choice.end = left < 1.2 * length ? limit : start + fmin(length, left / 2);
+    target->choice.end = left < STRETCH * length ? limit : start + fmin(length, left / 2);
     target->choice.draw++;
     return recipe_begin_afresh(target, NULL, err);
 }
@@ -64,7 +66,14 @@ pinn_status march_begin(recipe *target, error *err) {
 }
 
 static double least_length(const recipe *source) {
-    return rules_of(source).least_share * (time_of(source)->upper - time_of(source)->lower);
+    const variable *time = time_of(source);
+    double rounding = DBL_EPSILON * fmax(fabs(time->lower), fabs(time->upper));
+    return fmax(rules_of(source).least_share * (time->upper - time->lower), FEWEST_INSTANTS * rounding);
+}
+
+/* Whether a cut would give the same window again. */
+static bool is_shortest(const recipe *source) {
+    return source->choice.end - source->choice.start <= STRETCH * least_length(source);
 }
 
 static pinn_status cut_window(recipe *target, double length, error *err) {
@@ -79,7 +88,11 @@ static pinn_status accept(recipe *target, double growth, error *err) {
     double length = best.end - best.start, all = time_of(target)->upper - time_of(target)->lower;
     int count = target->marched.piece_count;
     bool must_be_firm = length > all / FIRM_CUTS && target->marched.slack <= ANSWER_MOST_SLACK;
-    TRY(conclude_attempt(&target->trainer, &best, must_be_firm, &target->marched, err));
+    /* A pulse that falls between a curve's points does not in a shorter window. */
+    bool may_zoom = target->context->problem->variable_count == 1 && !is_shortest(target);
+    admission limits = {.most_slack = must_be_firm && !is_shortest(target) ? ANSWER_MOST_SLACK : INFINITY,
+                        .most_unseen = may_zoom ? rules_of(target).passable : INFINITY};
+    TRY(conclude_attempt(&target->trainer, &best, limits, &target->marched, err));
     if (target->marched.piece_count == count)
         return cut_window(target, length / 4, err);
     if (answer_is_complete(&target->marched)) {
@@ -96,16 +109,15 @@ static pinn_status accept(recipe *target, double growth, error *err) {
 /* The window's steps are spent, and it has not reached the wanted residual. */
 static pinn_status settle(recipe *target, march_rules rules, error *err) {
     double residual = target->best.reading.residual, length = target->choice.end - target->choice.start;
-    bool is_shortest = length <= 1.01 * least_length(target),
-         is_hurried = target->context->work > budget(target) / 2;
+    bool is_hurried = target->context->work > budget(target) / 2;
     /* A rough start, such as a kink in the initial values, smooths out: its windows grow geometrically. */
     bool is_easing =
         residual < 3 * target->last_window_residual && target->last_window_residual > rules.passable;
     if (residual <= rules.passable)
         return accept(target, residual < target->last_window_residual ? GROWTH : 1, err);
-    if (residual <= rules.last_resort && (is_shortest || is_easing || is_hurried))
+    if (residual <= rules.last_resort && (is_shortest(target) || is_easing || is_hurried))
         return accept(target, is_easing || target->marched.piece_count == 0 ? EASING_GROWTH : 1, err);
-    if (is_shortest) {
+    if (is_shortest(target)) {
         target->ending = ENDING_BLOCKED;
         return PINN_OK;
     }

@@ -7,7 +7,7 @@
 #include "solve/start.h"
 
 static const char STATE_NAME[] = "resume";
-enum { STATE_VERSION = 1, MOST_REMEDIES = 1000 };
+enum { STATE_VERSION = 1, MOST_REMEDIES = 1000, STEPS_WORTH_A_POLISH = 6 };
 
 scene recipe_scene(const recipe *source) {
     scene where = {.problem = source->context->problem};
@@ -240,7 +240,7 @@ pinn_status recipe_conclude_whole(recipe *target, error *err) {
     piece best = candidate_piece(&target->best, &target->attempt);
     pinn_status status = answer_create(target->context->problem, &made, err);
     if (status == PINN_OK)
-        status = conclude_attempt(&target->trainer, &best, false, &made, err);
+        status = conclude_attempt(&target->trainer, &best, (admission){INFINITY, INFINITY}, &made, err);
     if (status == PINN_OK && (target->mode == RECIPE_STAGES || answer_is_better(&made, &target->whole))) {
         answer earlier = target->whole;
         target->whole = made;
@@ -286,7 +286,7 @@ pinn_status recipe_finish(recipe *target, answer **result, error *err) {
         if (target->mode == RECIPE_STAGES)
             target->best.reading = (reading){INFINITY, INFINITY};
         if (target->ending == ENDING_TIME_LIMIT && target->trainer.phase.optimizer == OPTIMIZER_LM &&
-            target->review_seconds > 0)
+            target->context->steps >= STEPS_WORTH_A_POLISH)
             TRY(recipe_review(target, &plain, err));
         else
             TRY(review_plain(&target->trainer, &target->best, &plain, err));

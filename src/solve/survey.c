@@ -49,13 +49,12 @@ void survey_close(survey *target) {
     *target = (survey){0};
 }
 
-/* Ranks with different processors round differently, and yet must make the same decisions. */
-static pinn_status follow_first_rank(survey *target, size_t rows, error *err) {
-    if (!target->team || target->team->size == 1)
+pinn_status follow_first_rank(const team *group, size_t count, double *values, error *err) {
+    if (!group || group->size == 1)
         return PINN_OK;
-    if (target->team->rank > 0)
-        memset(target->values, 0, rows * sizeof(double));
-    return target->team->sum(target->team->context, target->values, rows, err);
+    if (group->rank > 0)
+        memset(values, 0, count * sizeof *values);
+    return group->sum(group->context, values, count, err);
 }
 
 pinn_status survey_take(survey *target, const double *parameters, const double *tangent, uint64_t round,
@@ -75,7 +74,7 @@ pinn_status survey_take(survey *target, const double *parameters, const double *
         vector_download(host, walk.rows, target->rows, target->values);
     }
     TRY(objective_status(goal, err));
-    return follow_first_rank(target, walk.rows, err);
+    return follow_first_rank(target->team, walk.rows, target->values, err);
 }
 
 sample survey_sample(const survey *source, int demand_index, int gauge) {

@@ -34,6 +34,10 @@ sample survey_sample(const survey *source, int demand_index, int gauge);
 pinn_status survey_point(const survey *source, int demand_index, size_t position, int count, double *point,
                          error *err);
 
+/* Gives every rank the first one's values. Ranks with different processors round differently, and yet must
+ * make the same decisions. `group` may be NULL. */
+pinn_status follow_first_rank(const team *group, size_t count, double *values, error *err);
+
 double sample_rms(sample values);
 double sample_mean_size(sample values);
 spread sample_spread(sample values);

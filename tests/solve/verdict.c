@@ -93,6 +93,71 @@ static void the_worst_point_is_where_the_source_is_sharp(void **state) {
     solved_free(&run);
 }
 
+static solved solve_briefly(const char *yaml) {
+    return solve_text(yaml, (solve_options){0}, "training=[{optimizer: lm, steps: 12}]");
+}
+
+static void check_found(const char *yaml, double x) {
+    solved run = solve_briefly(yaml);
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    assert_near(run.result.statements[0].worst_point[0], x, 1e-3);
+    solved_free(&run);
+}
+
+#define ROD(equation)                                                                                        \
+    "domain: {x: [0, 1]}\nunknowns: u\nnetwork: {hidden: [8, 8]}\nequations:\n  - " equation                 \
+    "\nconditions: [u = x on boundary]\n"
+
+static void what_falls_between_the_points_is_found(void **state) {
+    (void)state;
+    check_found(ROD("u'' = 1 + 1e6*exp(-((x - 0.37)/1e-6)^2)"), 0.37);
+    check_found(ROD("u'' = if(x > 0.61, if(x < 0.610001, 1e6*u, 0), 0)"), 0.61);
+    check_found("domain: {x: [0, 1], y: [0, 1]}\nunknowns: u\nnetwork: {hidden: [8, 8]}\nequations:\n"
+                "  - laplacian(u) = 1e8*exp(-((x - 0.37)^2 + (y - 0.61)^2)/1e-8)\n"
+                "conditions: [u = x on boundary]\n",
+                0.37);
+}
+
+static void a_pole_or_a_spike_outside_the_set_is_no_error(void **state) {
+    (void)state;
+    const char *const problems[] = {ROD("u'' + u'/x - u/x^2 = 0"),
+                                    ROD("u'' = 1e6*exp(-((x - 0.37)/1e-6)^2) where x > 0.4\n"
+                                        "  - u'' = 0 where x <= 0.4")};
+    for (size_t i = 0; i < sizeof problems / sizeof *problems; i++) {
+        solved run = solve_briefly(problems[i]);
+        assert_int_equal(run.result.verdict, PINN_OK);
+        solved_free(&run);
+    }
+}
+
+static void windows_close_in_on_a_brief_pulse(void **state) {
+    (void)state;
+    solved run = solve_text("domain: {t: [0, 10]}\nunknowns: y\nnetwork: {hidden: [8, 8]}\n"
+                            "equations: [y' = cos(t) + 2e4*exp(-(1e4*(t - 3.3))^2)/sqrt(pi)]\n"
+                            "conditions:\n  - y(0) = 0\nexact: {y: sin(t) + 1 + erf(1e4*(t - 3.3))}",
+                            (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_OK);
+    assert_below(run.result.errors[0], 1e-7);
+    solved_free(&run);
+}
+
+static void check_blocked(const char *yaml) {
+    solved run = solve_text(yaml, (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    assert_non_null(strstr(run.result.reason, "even in the shortest time window"));
+    solved_free(&run);
+}
+
+static void cuts_end_at_the_shortest_window(void **state) {
+    (void)state;
+    /* The first window ends at the switch, which is just beyond the shortest length. */
+    check_blocked("domain: {t: [0, 1]}\nunknowns: y\nnetwork: {hidden: [4]}\nequations:\n"
+                  "  - y' = if(t < 1.1e-9, 1e9*sin(1e13*t), 0)\nconditions:\n  - y(0) = 1\n");
+    /* Time itself has few digits left here. */
+    check_blocked("domain: {t: [1e9, 1e9 + 2]}\nunknowns: y\nnetwork: {hidden: [6]}\n"
+                  "equations: [y' = y^2]\nconditions:\n  - y(1e9) = 1\n");
+}
+
 static void a_tolerance_stops_training_and_binds_the_verdict(void **state) {
     (void)state;
     const char *const stages[] = {"training=[{optimizer: adam, steps: 50000}]",
@@ -146,6 +211,10 @@ int main(void) {
         cmocka_unit_test(a_scale_that_is_far_too_large_does_not_flatter),
         cmocka_unit_test(the_estimate_is_near_the_true_error),
         cmocka_unit_test(the_worst_point_is_where_the_source_is_sharp),
+        cmocka_unit_test(what_falls_between_the_points_is_found),
+        cmocka_unit_test(a_pole_or_a_spike_outside_the_set_is_no_error),
+        cmocka_unit_test(windows_close_in_on_a_brief_pulse),
+        cmocka_unit_test(cuts_end_at_the_shortest_window),
         cmocka_unit_test(a_tolerance_stops_training_and_binds_the_verdict),
         cmocka_unit_test(a_value_that_is_not_finite_is_named_with_its_point),
         cmocka_unit_test(training_keeps_the_last_finite_model),
