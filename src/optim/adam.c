@@ -37,7 +37,7 @@ pinn_status adam_create(objective *goal, const adam_options *options, double *pa
     made->earlier = workspace_vector(space, goal->parameter_count);
     made->spans = ARENA_NEW(&space->host, span, goal->block_count);
     made->batches = ARENA_NEW(&space->host, adam_batch, goal->block_count);
-    made->losses = ARENA_NEW(&space->host, double, (size_t)goal->output_count *ADAM_LONGEST_RUN);
+    made->losses = ARENA_NEW(&space->host, double, ADAM_LONGEST_RUN *(size_t)goal->output_count);
     made->step_spans = ARENA_NEW(&space->host, span, goal->block_count);
     if (goal->team.size > 1) {
         made->gradient = workspace_vector(space, goal->parameter_count);
@@ -48,10 +48,14 @@ pinn_status adam_create(objective *goal, const adam_options *options, double *pa
     return PINN_OK;
 }
 
-void adam_free(adam *state) {
+void adam_reweigh(adam *state) {
     if (state->plan)
         state->space.device->run->adam_free(state->space.device, state->plan);
     state->plan = NULL;
+}
+
+void adam_free(adam *state) {
+    adam_reweigh(state);
     workspace_free(&state->space);
 }
 

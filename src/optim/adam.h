@@ -38,6 +38,9 @@ void adam_free(adam *state); /* takes {0} */
  * is not finite. */
 int adam_run(adam *state, int steps);
 
+/* The next run takes the objective's weights afresh. */
+void adam_reweigh(adam *state);
+
 /* [block]: the points of a step, until the next call. */
 const span *adam_points(adam *state, uint64_t step);
 

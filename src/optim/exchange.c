@@ -48,7 +48,7 @@ static void create_scratch(exchange *state, size_t rows, workspace *space) {
     state->sketch = workspace_vector(space, probe_count);
     state->rows = workspace_vector(space, PROBE_COUNT * rows);
     state->host_rows = ARENA_NEW(&space->host, double, (PROBE_COUNT + CANDIDATES) * rows);
-    state->scores = ARENA_NEW(&space->host, double, rows *CANDIDATES);
+    state->scores = ARENA_NEW(&space->host, double, (size_t)CANDIDATES *rows);
     state->ranking = ARENA_NEW(&space->host, struct ranked, rows * CANDIDATES);
     state->vacancies = ARENA_NEW(&space->host, size_t, rows);
     if (space->host.failed)

@@ -135,6 +135,11 @@ step_outcome lbfgs_step(lbfgs *state) {
     return search(state) ? STEP_IMPROVED : STEP_FAILED;
 }
 
+void lbfgs_reweigh(lbfgs *state) {
+    state->has_gradient = false;
+    state->pair_count = 0;
+}
+
 void lbfgs_archive(lbfgs *state, archive *store) {
     size_t count = LBFGS_MEMORY * state->goal->parameter_count;
     archive_int(store, &state->pair_count, 0, LBFGS_MEMORY);

@@ -25,6 +25,8 @@ typedef struct lbfgs {
 pinn_status lbfgs_create(objective *goal, double *parameters, lbfgs *made, error *err);
 void lbfgs_free(lbfgs *state); /* takes {0} */
 step_outcome lbfgs_step(lbfgs *state);
+/* Forgets the gradient and the curvature, after the objective's weights have changed. */
+void lbfgs_reweigh(lbfgs *state);
 void lbfgs_archive(lbfgs *state, archive *store);
 
 #endif

@@ -4,12 +4,16 @@
 #include <string.h>
 
 #include "backend/agreement.h"
+#include "solve/answer.h"
 #include "solve/fault.h"
 
 static const double MOST_LM_BYTES = 8e9;
 static const double RUN_WORK = 2e9, DEVICE_RUN_WORK = 1e11; /* between two looks at the clock */
 static const double LEAST_MEASUREMENT_WEIGHT = 0.01;
-enum { MOST_RETREATS = 8, REWEIGH_INTERVAL = 5 };
+/* Noise pulls with its size times the squared weight, and bends the physics by about this share of that. */
+static const double PULL_SHARE = 0.06;
+static const double DOMINANCE = 3, SAFE_SHARE = 0.25; /* of the physics' residual, and of its limit */
+enum { MOST_RETREATS = 8, REWEIGH_INTERVAL = 5, ADAM_BALANCE_STEPS = 200, LBFGS_BALANCE_STEPS = 20 };
 
 static pinn_status check_lm_memory(const trainer *made, error *err) {
     const objective *goal = &made->system.goal;
@@ -109,14 +113,78 @@ static pinn_status give_up(trainer *target, const span *spans, const double *ear
     return PINN_OK;
 }
 
+typedef struct balance {
+    double misfit;  /* of the measurements, without their discount */
+    double physics; /* the residual of everything else */
+    bool is_flat;   /* whether the misfit has stopped falling */
+} balance;
+
+/* `looks` counts the calls, with this one. */
+static balance take_balance(trainer *target, const double *losses, uint64_t looks) {
+    const attempt *subject = target->attempt;
+    double measured = 0;
+    for (int d = 0; d < subject->demands.count; d++)
+        if (subject->demands.items[d].kind == STATEMENT_MEASUREMENT && target->system.places[d].block >= 0)
+            measured += losses[target->system.places[d].output];
+    memmove(target->misfits + 1, target->misfits, (MISFIT_MEMORY - 1) * sizeof(double));
+    double misfit = target->misfits[0] = sqrt(measured) / subject->measurement_weight;
+    return (balance){misfit, sqrt(fmax(objective_total(&target->system.goal, losses) - measured, 0)),
+                     looks >= MISFIT_MEMORY && misfit > 0.9 * target->misfits[MISFIT_MEMORY - 1]};
+}
+
+static void halve_measurement_weight(attempt *subject) {
+    subject->measurement_weight = fmax(subject->measurement_weight / 2, LEAST_MEASUREMENT_WEIGHT);
+}
+
+/* Noise must not bend the physics: once the measurements stop improving and are the larger part of the
+ * loss, they count for less. */
+static void discount_measurements(trainer *target, const double *losses) {
+    balance now = take_balance(target, losses, target->step);
+    target->is_discounting = (target->is_discounting || now.is_flat) && now.misfit > now.physics;
+    if (target->is_discounting)
+        halve_measurement_weight(target->attempt);
+}
+
+/* How many steps of Adam or L-BFGS pass between two looks at the balance. */
+static uint64_t balance_interval(const trainer *source) {
+    const demand_list *demands = &source->attempt->demands;
+    for (int d = 0; d < demands->count; d++)
+        if (demands->items[d].kind == STATEMENT_MEASUREMENT)
+            return source->phase.optimizer == OPTIMIZER_ADAM ? ADAM_BALANCE_STEPS : LBFGS_BALANCE_STEPS;
+    return UINT64_MAX;
+}
+
+/* Light measurements are slow to move Adam and L-BFGS, which therefore discount them only while they
+ * plainly dominate the loss and the verdict is at stake. Returns whether the weights changed. */
+static bool discount_sparingly(trainer *target, const double *losses) {
+    attempt *subject = target->attempt;
+    uint64_t interval = balance_interval(target);
+    if (target->step % interval != 0)
+        return false;
+    balance now = take_balance(target, losses, target->step / interval);
+    double weight = subject->measurement_weight, limit = answer_residual_limit(subject->scene.problem);
+    double bend = fmin(now.physics, PULL_SHARE * weight * weight * now.misfit);
+    if (!now.is_flat || weight * now.misfit <= DOMINANCE * now.physics || bend < SAFE_SHARE * limit ||
+        weight <= LEAST_MEASUREMENT_WEIGHT)
+        return false;
+    halve_measurement_weight(subject);
+    attempt_apply_weights(subject, &target->system);
+    return true;
+}
+
 static pinn_status advance_adam(trainer *target, uint64_t limit, error *err) {
     const solve_context *context = target->attempt->context;
     double run_work = context->device == context->host ? RUN_WORK : DEVICE_RUN_WORK;
     double affordable = fmin(ceil(run_work / trainer_step_work(target)), ADAM_LONGEST_RUN);
+    uint64_t interval = balance_interval(target);
+    affordable = fmin(affordable, (double)(interval - target->step % interval));
     int steps = (int)fmin(affordable, (double)(limit - target->step));
+    size_t outputs = (size_t)target->system.goal.output_count;
     int finite = adam_run(&target->adam, steps);
     for (int s = 0; s < finite; s++)
-        record(target, target->adam.losses + (size_t)s * (size_t)target->system.goal.output_count);
+        record(target, target->adam.losses + (size_t)s * outputs);
+    if (finite == steps && discount_sparingly(target, target->adam.losses + (size_t)(steps - 1) * outputs))
+        adam_reweigh(&target->adam);
     if (finite == steps)
         return PINN_OK;
     TRY(objective_status(&target->system.goal, err));
@@ -129,28 +197,14 @@ static pinn_status advance_lbfgs(trainer *target, error *err) {
     step_outcome outcome = lbfgs_step(&target->lbfgs);
     if (outcome == STEP_NOT_FINITE)
         return give_up(target, target->lbfgs.spans, NULL, err);
-    if (outcome == STEP_FAILED)
+    if (outcome == STEP_FAILED) {
         target->state = TRAINER_STUCK;
-    else
-        record(target, target->lbfgs.losses);
+        return PINN_OK;
+    }
+    record(target, target->lbfgs.losses);
+    if (discount_sparingly(target, target->lbfgs.losses))
+        lbfgs_reweigh(&target->lbfgs);
     return PINN_OK;
-}
-
-/* Noise must not bend the physics: once the measurements stop improving and are the larger part of the
- * loss, they count for less. */
-static void discount_measurements(trainer *target, const double *losses) {
-    attempt *subject = target->attempt;
-    double measured = 0;
-    for (int d = 0; d < subject->demands.count; d++)
-        if (subject->demands.items[d].kind == STATEMENT_MEASUREMENT && target->system.places[d].block >= 0)
-            measured += losses[target->system.places[d].output];
-    double physics = sqrt(fmax(objective_total(&target->system.goal, losses) - measured, 0));
-    memmove(target->misfits + 1, target->misfits, (MISFIT_MEMORY - 1) * sizeof(double));
-    double misfit = target->misfits[0] = sqrt(measured) / subject->measurement_weight;
-    bool is_flat = target->step >= MISFIT_MEMORY && misfit > 0.9 * target->misfits[MISFIT_MEMORY - 1];
-    target->is_discounting = (target->is_discounting || is_flat) && misfit > physics;
-    if (target->is_discounting)
-        subject->measurement_weight = fmax(subject->measurement_weight / 2, LEAST_MEASUREMENT_WEIGHT);
 }
 
 static pinn_status advance_lm(trainer *target, error *err) {
