@@ -41,8 +41,7 @@ pinn_status demands_of_unknowns(problem *source, const expr *expressions, arena 
 expr unknown_where(problem *source, int k);
 bool mentions_unknown(problem *source, expr e, int k);
 /* Whether only its derivatives in space appear, as with a pressure, which leaves it free by a constant or a
- * function of time.
- */
+ * function of time. */
 bool unknown_is_potential(problem *source, int k);
 /* The highest order of a derivative in the statements. */
 int problem_order(problem *source);

@@ -49,7 +49,7 @@ typedef struct recipe {
     double last_plain, last_best;    /* scores at the last review */
     bool is_concluded;               /* whether an answer below has it already */
     reading polished, last_polished; /* at this review and the one before */
-    double review_seconds;           /* the longest so far; not stored, and never a reason for a choice */
+    double review_seconds;           /* the longest so far; not stored, and only for the time limit */
 
     answer whole;   /* the best that reaches the end of time */
     answer marched; /* the windows so far */

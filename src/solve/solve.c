@@ -3,10 +3,12 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "solve/twin.h"
 #include "solve/verdict.h"
 
 static const double CHECKPOINT_SECONDS = 10;
-static const double REVIEWS_AT_THE_END = 2; /* a last polish, and the verdict */
+static const double REVIEWS_AT_THE_END = 2;     /* a last polish, and the verdict */
+static const double MOST_GUESSED_RESERVE = 0.5; /* of the time limit */
 
 static bool report_progress(const recipe *course, double seconds) {
     const solve_context *context = course->context;
@@ -30,10 +32,20 @@ static bool report_progress(const recipe *course, double seconds) {
     return context->options->progress(context->options->context, &progress);
 }
 
+/* The seconds that the end of the run will take. Until a review has been timed, the pace of training, which
+ * did `work` in `seconds`, is the only guide. */
+static double reserve(const recipe *course, double seconds, double work) {
+    if (course->review_seconds > 0)
+        return REVIEWS_AT_THE_END * course->review_seconds;
+    double reviews = course->trainer.phase.optimizer == OPTIMIZER_LM ? REVIEWS_AT_THE_END : 1;
+    double guess = work > 0 ? reviews * twin_work(&course->attempt.live) * seconds / work : 0;
+    return fmin(guess, MOST_GUESSED_RESERVE * course->context->options->time_limit);
+}
+
 /* Whatever stops one rank stops them all, at the same step. */
-static pinn_status check_for_stop(recipe *course, double seconds, error *err) {
+static pinn_status check_for_stop(recipe *course, double seconds, double work, error *err) {
     const solve_options *options = course->context->options;
-    double needed = seconds + REVIEWS_AT_THE_END * course->review_seconds;
+    double needed = seconds + reserve(course, seconds, work);
     double stops[] = {!report_progress(course, seconds),
                       options->time_limit > 0 && needed >= options->time_limit};
     if (options->team && options->team->size > 1)
@@ -58,12 +70,12 @@ static pinn_status offer_checkpoint(recipe *course, error *err) {
 }
 
 static pinn_status train(recipe *course, double started, error *err) {
-    double last_checkpoint = started;
+    double last_checkpoint = started, earlier_work = course->context->work;
     while (course->ending == ENDING_NONE) {
         TRY(recipe_advance(course, err));
         double now = clock_seconds();
         if (course->ending == ENDING_NONE)
-            TRY(check_for_stop(course, now - started, err));
+            TRY(check_for_stop(course, now - started, course->context->work - earlier_work, err));
         if (course->ending == ENDING_NONE && course->context->options->checkpoint &&
             now - last_checkpoint >= CHECKPOINT_SECONDS) {
             TRY(offer_checkpoint(course, err));
@@ -73,8 +85,7 @@ static pinn_status train(recipe *course, double started, error *err) {
     return PINN_OK;
 }
 
-/* The state is stored before the last look at it, so that a resumed run goes on as if it had never stopped.
- */
+/* The state is stored before the last look at it, so that a resumed run goes on as if it never stopped. */
 static pinn_status run(recipe *course, double started, model *trained, solve_result *result, error *err) {
     answer *given = NULL;
     TRY(train(course, started, err));

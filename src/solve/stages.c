@@ -58,11 +58,10 @@ pinn_status stages_advance(recipe *target, error *err) {
     trainer *current = &target->trainer;
     if (current->state != TRAINER_RUNNING)
         return end_stage(target, err);
-    if (!(target->context->problem->settings.tolerance > 0))
-        return trainer_advance(current, UINT64_MAX, err);
-    if (current->step < target->next_review) {
+    uint64_t limit = target->context->problem->settings.tolerance > 0 ? target->next_review : UINT64_MAX;
+    if (current->step < limit) {
         target->is_concluded = false;
-        return trainer_advance(current, target->next_review, err);
+        return trainer_advance(current, limit, err);
     }
     uint64_t due = target->next_review;
     target->next_review = current->step + review_interval(current);

@@ -20,6 +20,10 @@ bool twin_is_affordable(const piece *best) {
     return best->parameter_count <= MOST_TWIN_PARAMETERS;
 }
 
+double twin_work(const piece *best) {
+    return twin_is_affordable(best) ? 2 * (FRESH_ROWS + 1) * pow((double)best->parameter_count, 3) : 0;
+}
+
 /* Training's adapted points mark what uniform points would miss, such as a shock. They are points of
  * `system` too if it samples as training did. */
 static const span *borrow_points(const trainer *source, term_system *system) {

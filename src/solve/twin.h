@@ -5,6 +5,8 @@
 #include "solve/trainer.h"
 
 bool twin_is_affordable(const piece *best);
+/* The operations that it takes, as the budget would count them; 0 if it is not affordable. */
+double twin_work(const piece *best);
 
 enum { TWIN_PROBES = 3 };
 
