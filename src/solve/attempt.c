@@ -13,7 +13,7 @@ static const double WIDE_CONDITION_WEIGHT = 1.5;
 static double condition_weight(problem *source) {
     if (layout_is_wide(source))
         return WIDE_CONDITION_WEIGHT;
-    return fmin(pow(fmax(geometry_size_ratio(source), layout_stiffness(source)), 2), MOST_SHAPE_WEIGHT);
+    return fmin(fmax(geometry_size_ratio(source), pow(layout_stiffness(source), 2)), MOST_SHAPE_WEIGHT);
 }
 
 static pinn_status prepare(attempt *made, const piece *start, const demand_list *demands, error *err) {

@@ -3,11 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "pde/geometry/geometry.h"
 #include "sampling/random.h"
 #include "solve/demand.h"
 
 enum { FEW_INPUTS = 5, WIDE_INPUTS = 24, STREAM_WEIGHTS = 0x1a00, STREAM_FOURIER };
 static const double FIRST_LAYER_REACH = 2, HIDDEN_BIAS = 0.1;
+static const double SMALL_BALL_RATIO = 2, HOLE_FREQUENCY = 0.5;
 
 static int most_arguments(const problem *source) {
     int most = 0;
@@ -19,6 +21,10 @@ static int most_arguments(const problem *source) {
 
 bool layout_is_wide(const problem *source) {
     return most_arguments(source) > WIDE_INPUTS;
+}
+
+bool layout_has_holes(const problem *source) {
+    return geometry_size_ratio(source) > SMALL_BALL_RATIO;
 }
 
 double layout_stiffness(problem *source) {
@@ -171,7 +177,8 @@ pinn_status layout_piece(problem *source, const layout_choice *choice, arena *ow
     if (owner->failed)
         return error_no_memory(err);
 
-    double frequency = (choice->frequency > 0 ? choice->frequency : 1) / layout_stiffness(source);
+    double frequency = (choice->frequency > 0 ? choice->frequency : 1) / layout_stiffness(source) *
+                       (layout_has_holes(source) ? HOLE_FREQUENCY : 1);
     uint64_t seed = derived_seed(source->settings.seed, choice->draw);
     for (int i = 0; i < source->learned_count; i++) {
         made->scalar_scales[i] = scalar_scale(&source->learned[i]);

@@ -21,6 +21,10 @@ pinn_status layout_piece(problem *source, const layout_choice *choice, arena *ow
 /* Whether there are so many inputs that only one wide layer, trained by Adam, is affordable. */
 bool layout_is_wide(const problem *source);
 
+/* Whether the region has a ball that is small beside it. The solution then wraps around a singularity, which
+ * a deep network finds best from a smooth start. */
+bool layout_has_holes(const problem *source);
+
 /* 1, or more if first-order optimisers have to cope with derivatives beyond the second. Those magnify each
  * wiggle of the network, which therefore starts smoother by this factor, and leans harder on its conditions.
  */

@@ -7,7 +7,7 @@
 enum { FIRST_REVIEW = 12, RIVAL_STEPS = 48, PATIENT_STEPS = 96, MOST_RESCALES = 2, MOST_RESTARTS = 3 };
 
 /* Work is in floating-point operations. Two cores do 5e10 to 1e11 of them in a second. */
-static const double WORK_BUDGET = 2e12, UNCONVERGED_OVERTIME = 1.5, TOLERANCE_OVERTIME = 5;
+static const double WORK_BUDGET = 1.7e12, UNCONVERGED_OVERTIME = 1.6, TOLERANCE_OVERTIME = 5;
 static const double FINEST_ERROR = 1e-12, FREE_WORK = 5e10, GOAL_EXPONENT = 3.6;
 static const double USUAL_MAGNIFICATION = 0.05; /* error over residual, until it has been measured */
 
@@ -80,7 +80,8 @@ static pinn_status consider_rescaling(recipe *target, bool *has_changed, error *
 }
 
 /* Waves and other very smooth solutions suit two wide layers of sines; layers and corners suit the deep
- * network. A short run of each tells which this is. */
+ * network. A short run of each tells which this is. Around holes the first weights matter more than the
+ * shape, so there the rival is a second draw. */
 static pinn_status start_rival(recipe *target, error *err) {
     TRY(recipe_conclude_whole(target, err));
     size_t count = (size_t)target->attempt.live.field_count;
@@ -92,7 +93,8 @@ static pinn_status start_rival(recipe *target, error *err) {
     target->rivalry = RIVAL_RUNNING;
     target->rival_score = target->best.reading.score;
     target->rival_damping = target->trainer.lm.damping;
-    target->choice.is_shallow = true;
+    target->choice.is_shallow = !layout_has_holes(target->context->problem);
+    target->choice.draw += !target->choice.is_shallow;
     pinn_status status = recipe_begin_afresh(target, known, err);
     memory_free(known);
     return status;
@@ -107,7 +109,8 @@ static pinn_status settle_rivalry(recipe *target, bool *has_changed, error *err)
     target->rivalry = RIVAL_SETTLED;
     if (ratio < 1) {
         context_note(target->context, &target->context->choices,
-                     "Chose two layers of sines, which did better than the deep network.");
+                     "Chose %s, which did better than the first network.",
+                     target->choice.is_shallow ? "two layers of sines" : "other first weights");
         return PINN_OK;
     }
     *has_changed = true;
