@@ -219,7 +219,8 @@ static pinn_status choose_remedy(recipe *target, pace progress, error *err) {
         TRY(grow(target, &has_grown, err));
     if (has_grown || progress == PACE_SLOW)
         return PINN_OK;
-    if (!is_right && !(residual < ROUGHLY_RIGHT) && target->restarts < MOST_RESTARTS)
+    bool is_astray = !(residual < ROUGHLY_RIGHT) || answer_estimate(&target->whole) > ROUGHLY_RIGHT;
+    if (!is_right && is_astray && target->restarts < MOST_RESTARTS)
         return restart(target, err);
     return end(target, target->trainer.state == TRAINER_NOT_FINITE ? ENDING_NOT_FINITE : ENDING_STALLED, err);
 }
