@@ -109,7 +109,8 @@ PINN_API pinn_status pinn_solve(pinn_context *context, pinn_problem *source, con
 /* The same, starting from the answer to a nearby problem. */
 PINN_API pinn_status pinn_solve_from(pinn_context *context, pinn_problem *source, const pinn_model *start,
                                      const char *folder, pinn_model **trained);
-/* Continues a run of the same problem: `earlier`, or if that is NULL, the last checkpoint in `folder`. */
+/* Continues a run of the same problem: `earlier`, or if that is NULL, the last checkpoint in `folder`. The
+ * problem's `tolerance` and `training` may have changed. */
 PINN_API pinn_status pinn_solve_resume(pinn_context *context, pinn_problem *source, const pinn_model *earlier,
                                        const char *folder, pinn_model **trained);
 
@@ -129,12 +130,16 @@ PINN_API void pinn_model_free(pinn_model *trained);
 /* Belongs to the model: do not free it. */
 PINN_API pinn_problem *pinn_model_problem(pinn_model *trained);
 
+/* How its training ended, also for a model from a file: PINN_OK, PINN_NOT_CONVERGED or PINN_INTERRUPTED. */
+PINN_API pinn_status pinn_model_verdict(const pinn_model *trained);
+
 /* The verdict and the learned parameters; for a model that was not loaded from a file, the whole run. */
 PINN_API pinn_status pinn_model_summary(pinn_context *context, pinn_model *trained, pinn_format format,
                                         const char **summary);
 
 /* Any expression of the problem's language: "u", "-k*u_x", "integral(u, x)". Fills values[count] from
- * points[count][variable]. If the expression has no free variable, `points` may be NULL. */
+ * points[count][variable]. If the expression has no free variable, `points` may be NULL. Warnings
+ * tell of inaccurate integrals, of values that are not finite, and of points outside the region. */
 PINN_API pinn_status pinn_model_evaluate(pinn_context *context, pinn_model *trained, const char *expression,
                                          size_t count, const double *points, double *values);
 
@@ -148,8 +153,8 @@ PINN_API pinn_status pinn_model_tabulate(pinn_context *context, pinn_model *trai
                                          const char *const *expressions, const pinn_table *points,
                                          size_t grid, pinn_table **values);
 
-/* `format` is "c", "onnx" or "vtk". `grid` is the number of points along each axis of a VTK file; 0 chooses.
- */
+/* `format` is "c", "onnx", "vtk", or NULL to follow the extension of `path`. `grid` is the number of points
+ * along each axis of a VTK file; 0 chooses. */
 PINN_API pinn_status pinn_model_export(pinn_context *context, pinn_model *trained, const char *format,
                                        size_t grid, const char *path);
 /* One self-contained HTML page. After pinn_verify, it also shows the distance from the reference. */
@@ -190,7 +195,8 @@ PINN_API const double *pinn_table_values(const pinn_table *table);            /*
 /* PINN_TEXT is CSV with 17 digits. PINN_JSON maps each name to its column. */
 PINN_API pinn_status pinn_table_format(pinn_context *context, const pinn_table *table, pinn_format format,
                                        const char **formatted);
-PINN_API pinn_status pinn_table_save(pinn_context *context, const pinn_table *table, const char *path);
+PINN_API pinn_status pinn_table_save(pinn_context *context, const pinn_table *table, pinn_format format,
+                                     const char *path);
 
 #ifdef __cplusplus
 }

@@ -132,12 +132,18 @@ class Model:
         with self._lock:
             self._context.call(lib.pinn_model_save, self._handle, encode(path))
 
-    def export(self, path: FilePath, format: Literal["c", "onnx", "vtk"], *, grid: int = 0) -> None:
-        """Writes the model for use elsewhere. `grid` counts the points along each axis of a VTK file."""
+    def export(
+        self, path: FilePath, format: Literal["c", "onnx", "vtk"] | None = None, *, grid: int = 0
+    ) -> None:
+        """Writes the model for use elsewhere.
+
+        The default format follows the extension. `grid` counts the points along each axis of a VTK file.
+        """
         if not 0 <= grid < 2**32:
             raise InputError(f"{grid} is no number of points")
+        chosen = None if format is None else encode(format)
         with self._lock:
-            self._context.call(lib.pinn_model_export, self._handle, encode(format), grid, encode(path))
+            self._context.call(lib.pinn_model_export, self._handle, chosen, grid, encode(path))
 
     def report(self, path: FilePath) -> None:
         """Writes the HTML report. After `verify`, it also shows the distance from the reference."""

@@ -73,7 +73,8 @@ def solve(
         overrides: Parameters and settings to change, such as `{"nu": 0.02, "sampling.points": 8192}`.
         folder: A run folder for checkpoints, the model, the report and the tables. By default none.
         start: The answer to a nearby problem, to start from.
-        resume: An interrupted model to continue, or True for the last checkpoint in `folder`.
+        resume: An interrupted model to continue, or True for the last checkpoint in `folder`. Only
+            `tolerance` and `training` may have changed. With `start` too, a new folder starts from that.
         device: "auto", "cpu", "cuda" or "cuda:N".
         threads: 0 uses all that the process may.
         time_limit: Seconds of training.
@@ -84,8 +85,11 @@ def solve(
         NotConvergedError: The answer cannot be trusted. The exception's `model` holds it.
         Interrupted: Ctrl-C, as a KeyboardInterrupt with a `model`.
     """
-    if start and resume:
-        raise InputError("give either `start` or `resume`, not both")
+    holds_model = folder is not None and os.path.exists(os.path.join(folder, "model.safetensors"))
+    if start and resume is True and not holds_model:
+        resume = False
+    if resume:
+        start = None
     settings = {
         key: value for key, value in {"seed": seed, "tolerance": tolerance}.items() if value is not None
     }

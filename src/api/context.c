@@ -92,10 +92,14 @@ pinn_status api_return_text(pinn_context *context, text *made, const char **resu
     return PINN_OK;
 }
 
+void api_append_json(json_t *made, text *target) {
+    json_append_to(target, made, JSON_INDENT(2));
+    text_append(target, "\n", 1);
+}
+
 pinn_status api_return_json(pinn_context *context, json_t *made, const char **result) {
     text written = {0};
-    json_append_to(&written, made, JSON_INDENT(2));
-    text_append(&written, "\n", 1);
+    api_append_json(made, &written);
     return api_return_text(context, &written, result);
 }
 

@@ -87,6 +87,19 @@ static json_t *statement_json(const problem *source, const statement *stated) {
     return made;
 }
 
+static json_t *unknown_json(const problem *source, const unknown *listed) {
+    json_t *arguments = json_array();
+    for (int i = 0; i < listed->argument_count; i++)
+        json_push(&arguments, json_from_text(source->variables[listed->arguments[i]].name));
+    return json_pack("{so so}", "name", json_from_text(listed->name), "of", arguments);
+}
+
+static json_t *learned_json(const learned_parameter *listed) {
+    return json_pack("{so so so so}", "name", json_from_text(listed->name), "guess",
+                     json_from_number(listed->guess), "min", json_from_number(listed->lower), "max",
+                     json_from_number(listed->upper));
+}
+
 static json_t *describe_in_json(const pinn_problem *handle, const text *plan) {
     const problem *source = handle->checked;
     json_t *variables = json_array(), *unknowns = json_array(), *learned = json_array();
@@ -98,17 +111,17 @@ static json_t *describe_in_json(const pinn_problem *handle, const text *plan) {
                                         "periodic", listed->is_periodic));
     }
     for (int k = 0; k < source->unknown_count; k++)
-        json_push(&unknowns, json_from_text(source->unknowns[k].name));
+        json_push(&unknowns, unknown_json(source, &source->unknowns[k]));
     for (int i = 0; i < source->learned_count; i++)
-        json_push(&learned, json_from_text(source->learned[i].name));
+        json_push(&learned, learned_json(&source->learned[i]));
     for (int s = 0; s < source->statement_count; s++)
         json_push(&statements, statement_json(source, &source->statements[s]));
     for (int i = 0; i < handle->warning_count; i++)
         json_push(&warnings, json_from_text(handle->warnings[i]));
     return json_pack("{so so so so so so so so}", "name", json_from_text(source->name), "description",
                      json_from_text(source->description), "variables", variables, "unknowns", unknowns,
-                     "learned", learned, "statements", statements, "plan", json_from_text(text_string(plan)),
-                     "warnings", warnings);
+                     "parameters", learned, "statements", statements, "plan",
+                     json_from_text(text_string(plan)), "warnings", warnings);
 }
 
 static pinn_status describe(pinn_context *context, pinn_problem *source, pinn_format format,

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "api/doubts.h"
 #include "api/points.h"
 
 pinn_status api_evaluate(pinn_context *context, pinn_model *trained, const point_table *points,
@@ -66,21 +67,15 @@ static pinn_status parse_query(pinn_problem *handle, const char *const *written,
     return expr_pool_status(source->pool, err);
 }
 
-static pinn_status warn_not_finite(pinn_context *context, const query *asked, const point_table *points,
-                                   const double *values) {
+static pinn_status warn_of_values(pinn_context *context, pinn_model *trained, const query *asked,
+                                  const point_table *points, const double *values) {
     for (int i = 0; i < asked->count; i++) {
         size_t row = 0;
         while (row < points->rows.row_count && isfinite(values[row * (size_t)asked->count + (size_t)i]))
             row++;
-        if (row == points->rows.row_count)
-            continue;
-        text place = {0};
-        points_append_place(asked->source, points, row, &place);
-        pinn_status status = place.failed ? error_no_memory(&context->err)
-                                          : api_warn(context, "warning: %s is not finite%s", asked->names[i],
-                                                     text_string(&place));
-        text_free(&place);
-        TRY(status);
+        if (row < points->rows.row_count)
+            TRY(points_warn_at(context, asked->source, points, row, asked->names[i], "is not finite"));
+        TRY(doubts_warn(context, trained, points, asked->names[i], asked->expressions[i]));
     }
     return PINN_OK;
 }
@@ -96,7 +91,7 @@ static pinn_status tabulate_in(arena *scratch, pinn_context *context, pinn_model
     if (!values)
         return error_no_memory(&context->err);
     TRY(api_evaluate(context, trained, &points, asked.count, asked.expressions, values));
-    TRY(warn_not_finite(context, &asked, &points, values));
+    TRY(warn_of_values(context, trained, &asked, &points, values));
     return api_return_table(context, PINN_OK,
                             points_join(asked.source, &points, asked.count, asked.names, values), table);
 }
@@ -134,7 +129,7 @@ static pinn_status evaluate_in(arena *scratch, pinn_context *context, pinn_model
     TRY(api_evaluate(context, trained, &points, 1, asked.expressions, values));
     for (size_t row = points.rows.row_count; row < count; row++)
         values[row] = values[0];
-    return warn_not_finite(context, &asked, &points, values);
+    return warn_of_values(context, trained, &asked, &points, values);
 }
 
 static pinn_status evaluate(pinn_context *context, pinn_model *trained, const char *expression, size_t count,

@@ -1,6 +1,7 @@
 #include "api/export.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/file.h"
 #include "output/export/export.h"
@@ -43,12 +44,22 @@ static pinn_status describe_function(pinn_context *context, pinn_model *trained,
     return lower_term(source, &request, memory, lowered, &context->err);
 }
 
+static const char *format_by_extension(const char *path) {
+    static const char *const formats[][2] = {{".h", "c"},       {".hpp", "c"},   {".c", "c"},
+                                             {".onnx", "onnx"}, {".vtk", "vtk"}, {".vti", "vtk"}};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
+        if (strcasecmp(extension, formats[i][0]) == 0)
+            return formats[i][1];
+    return NULL;
+}
+
 static pinn_status compose(pinn_context *context, pinn_model *trained, const char *format, size_t grid,
                            const char *path, arena *memory, text *file) {
-    if (strcmp(format, "vtk") == 0)
+    if (strcasecmp(format, "vtk") == 0)
         return api_export_vtk(context, trained, grid, path, memory, file);
-    bool is_c = strcmp(format, "c") == 0;
-    if (!is_c && strcmp(format, "onnx") != 0)
+    bool is_c = strcasecmp(format, "c") == 0;
+    if (!is_c && strcasecmp(format, "onnx") != 0)
         return error_set(&context->err, PINN_INPUT_ERROR, "unknown format '%s'; use c, onnx or vtk", format);
     if (grid != 0)
         return error_set(&context->err, PINN_INPUT_ERROR,
@@ -61,8 +72,14 @@ static pinn_status compose(pinn_context *context, pinn_model *trained, const cha
 static pinn_status export_model(pinn_context *context, pinn_model *trained, const char *format, size_t grid,
                                 const char *path) {
     API_REQUIRE(context, trained);
-    API_REQUIRE(context, format);
     API_REQUIRE(context, path);
+    format = format ? format : format_by_extension(path);
+    if (!format)
+        return error_set(
+            &context->err, PINN_INPUT_ERROR,
+            "%s: error: the name shows no format; end it in .h, .onnx, .vtk or .vti, or give the "
+            "format c, onnx or vtk",
+            path);
     TRY(api_problem_renew(&trained->source, &context->err));
     arena memory = {0};
     text file = {0};

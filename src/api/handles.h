@@ -93,6 +93,8 @@ pinn_status api_return_text(pinn_context *context, text *made, const char **resu
 
 /* The same for a JSON value, which it releases. NULL means that memory ran out. */
 pinn_status api_return_json(pinn_context *context, json_t *made, const char **result);
+/* Appends the text that api_return_json gives, and releases the value. */
+void api_append_json(json_t *made, text *target);
 
 /* Reads a problem into a handle that starts as {0}, and that api_problem_close empties even after a failure.
  */

@@ -23,6 +23,10 @@ pinn_status api_model_verdict(const pinn_model *trained, double *residual) {
     return status == PINN_OK ? PINN_OK : status == PINN_NOT_CONVERGED ? PINN_NOT_CONVERGED : PINN_INTERRUPTED;
 }
 
+pinn_status pinn_model_verdict(const pinn_model *trained) {
+    return trained ? api_model_verdict(trained, NULL) : PINN_INPUT_ERROR;
+}
+
 double api_model_standard_error(const pinn_model *trained, int learned) {
     return recorded(trained, VERDICT_STANDARD_ERRORS + (size_t)learned);
 }

@@ -4,6 +4,8 @@
 
 #include "api/handles.h"
 
+enum { MOST_LISTED = 8 };
+
 /* Up to the next comma that no bracket holds. */
 static size_t item_length(const char *item) {
     size_t length = 0;
@@ -28,6 +30,18 @@ static bool names_column(const problem *source, const char *name) {
     return false;
 }
 
+static pinn_status refuse_name(const problem *source, const char *name, error *err) {
+    text listed = {0};
+    for (int v = 0; v < source->variable_count && v <= MOST_LISTED; v++)
+        text_printf(&listed, "%s%s", v == 0 ? "" : ", ", v < MOST_LISTED ? source->variables[v].name : "...");
+    pinn_status status = listed.failed ? error_no_memory(err)
+                                       : error_set(err, PINN_INPUT_ERROR,
+                                                   "'%s' is not a variable of this problem, which has %s",
+                                                   name, text_string(&listed));
+    text_free(&listed);
+    return status;
+}
+
 static pinn_status parse_item(problem *source, char *item, const char **name, double *value, error *err) {
     char *equals = strchr(item, '=');
     if (!equals)
@@ -36,8 +50,7 @@ static pinn_status parse_item(problem *source, char *item, const char **name, do
     *equals = '\0';
     *name = trimmed(item);
     if (!names_column(source, *name))
-        return error_set(err, PINN_INPUT_ERROR, "'%s' is not a variable of this problem, whose first is '%s'",
-                         *name, source->variables[0].name);
+        return refuse_name(source, *name, err);
     const char *written = trimmed(equals + 1);
     expr parsed;
     TRY(problem_parse_expression(source, written, &parsed, err));

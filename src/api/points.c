@@ -229,6 +229,17 @@ pinn_status points_warn_outside(pinn_context *context, const problem *source, co
     return status;
 }
 
+pinn_status points_warn_at(pinn_context *context, const problem *source, const point_table *points,
+                           size_t row, const char *name, const char *fault) {
+    text place = {0};
+    points_append_place(source, points, row, &place);
+    pinn_status status = place.failed
+                             ? error_no_memory(&context->err)
+                             : api_warn(context, "warning: `%.200s`%s %s", name, text_string(&place), fault);
+    text_free(&place);
+    return status;
+}
+
 pinn_table *points_join(const problem *source, const point_table *points, int count, const char *const *names,
                         const double *values) {
     size_t width = (size_t)points->rows.column_count;

@@ -14,6 +14,10 @@ pinn_status points_sample(problem *source, size_t wanted, arena *owner, point_ta
 
 pinn_status points_warn_outside(pinn_context *context, const problem *source, const point_table *points);
 
+/* Warns that the expression `name` has this fault at one of the points. */
+pinn_status points_warn_at(pinn_context *context, const problem *source, const point_table *points,
+                           size_t row, const char *name, const char *fault);
+
 /* Appends " at x = 1, t = 0", or nothing for a point with no coordinates. */
 void points_append_place(const problem *source, const point_table *points, size_t row, text *target);
 

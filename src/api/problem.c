@@ -45,6 +45,11 @@ pinn_status api_problem_renew(pinn_problem *handle, error *err) {
     return PINN_OK;
 }
 
+/* Reports and JSON have a message without its source line and caret. */
+static const char *first_line(pinn_problem *handle, const char *message) {
+    return arena_string(&handle->memory, message, strcspn(message, "\n"));
+}
+
 static pinn_status check(pinn_context *context, const problem_source *source, pinn_problem *handle) {
     TRY(api_problem_open(source, handle, &context->err));
     TRY(problem_find_mistakes(handle->checked, &context->err));
@@ -54,7 +59,7 @@ static pinn_status check(pinn_context *context, const problem_source *source, pi
     handle->warning_count = handle->checked->warning_count;
     handle->warnings = ARENA_NEW(&handle->memory, const char *, handle->warning_count);
     for (int i = 0; handle->warnings && i < handle->warning_count; i++)
-        handle->warnings[i] = copy_name(handle, handle->checked->warnings[i]);
+        handle->warnings[i] = first_line(handle, handle->checked->warnings[i]);
     return handle->memory.failed ? error_no_memory(&context->err) : PINN_OK;
 }
 
@@ -79,6 +84,9 @@ static pinn_status load(pinn_context *context, const char *path, const char *con
                         pinn_problem **loaded) {
     API_RESULT(context, loaded);
     API_REQUIRE(context, path);
+    if (file_is_folder(path))
+        return error_set(&context->err, PINN_INPUT_ERROR,
+                         "%s: error: this is a folder; give the problem's YAML file", path);
     text contents = {0};
     pinn_status status = file_read_text(path, MAX_PROBLEM_SIZE, &contents, &context->err);
     if (status == PINN_OK)

@@ -67,39 +67,25 @@ solve_options api_solve_options(const pinn_context *context) {
                            .team = context->ranks.size > 1 ? &context->ranks : NULL};
 }
 
-static bool same_contents(const source_file *a, const source_file *b) {
-    return a->length == b->length && memcmp(a->contents, b->contents, a->length) == 0;
-}
-
-static const char *override_only_in(const problem_source *a, const problem_source *b) {
-    for (int i = 0; i < a->override_count; i++) {
-        int j = 0;
-        while (j < b->override_count && strcmp(a->overrides[i], b->overrides[j]) != 0)
-            j++;
-        if (j == b->override_count)
-            return a->overrides[i];
-    }
-    return NULL;
-}
-
-static pinn_status check_same_problem(const problem_source *now, const problem_source *then, error *err) {
-    const char *added = override_only_in(now, then), *dropped = override_only_in(then, now);
-    bool is_same = same_contents(&now->file, &then->file) && now->attachment_count == then->attachment_count;
-    for (int i = 0; is_same && i < now->attachment_count; i++)
-        is_same = same_contents(&now->attachments[i], &then->attachments[i]);
-    if (is_same && !added && !dropped)
+static pinn_status check_same_problem(const problem *now, const model *earlier, error *err) {
+    problem *then = NULL;
+    TRY(problem_read(&earlier->source, &then, err));
+    const char *key = problem_find_change(now, then);
+    problem_free(then);
+    if (!key)
         return PINN_OK;
-    return error_set(
-        err, PINN_INPUT_ERROR,
-        "%s: error: cannot resume, since %s%s; repeat the run as it was, or start from its model "
-        "with --from",
-        now->file.name,
-        !is_same  ? "the problem or its measurements have changed"
-        : dropped ? "the earlier run set "
-                  : "the earlier run did not set ",
-        !is_same  ? ""
-        : dropped ? dropped
-                  : added);
+    text overrides = {0};
+    for (int i = 0; i < earlier->source.override_count; i++)
+        text_printf(&overrides, "%s%s", i == 0 ? ", which set " : ", ", earlier->source.overrides[i]);
+    pinn_status status =
+        overrides.failed ? error_no_memory(err)
+                         : problem_error(now, (source_place){0}, err,
+                                         "cannot resume, since `%s` is not as in the earlier run%.400s; only "
+                                         "`tolerance` and `training` may change, so restore it, or start a "
+                                         "new run from that model with --from",
+                                         key, text_string(&overrides));
+    text_free(&overrides);
+    return status;
 }
 
 static pinn_status prepare(run *current, const char *folder) {
@@ -117,7 +103,7 @@ static pinn_status prepare(run *current, const char *folder) {
         TRY(run_folder_load(folder, RUN_LATEST, &current->checkpoint, err));
         current->earlier = current->checkpoint;
     }
-    return check_same_problem(&current->source->checked->source, &current->earlier->source, err);
+    return check_same_problem(current->source->checked, current->earlier, err);
 }
 
 static pinn_status collect_warnings(run *current) {

@@ -133,14 +133,19 @@ static json_t *table_json(const csv_table *cells) {
     return made;
 }
 
+static void append_table(const pinn_table *table, pinn_format format, text *target) {
+    if (format == PINN_JSON)
+        api_append_json(table_json(&table->cells), target);
+    else
+        api_table_append_csv(table, target);
+}
+
 static pinn_status format_table(pinn_context *context, const pinn_table *table, pinn_format format,
                                 const char **formatted) {
     API_RESULT(context, formatted);
     API_REQUIRE(context, table);
-    if (format == PINN_JSON)
-        return api_return_json(context, table_json(&table->cells), formatted);
     text written = {0};
-    api_table_append_csv(table, &written);
+    append_table(table, format, &written);
     return api_return_text(context, &written, formatted);
 }
 
@@ -149,17 +154,19 @@ pinn_status pinn_table_format(pinn_context *context, const pinn_table *table, pi
     return API_CALL(context, format_table(context, table, format, formatted));
 }
 
-static pinn_status save(pinn_context *context, const pinn_table *table, const char *path) {
+static pinn_status save(pinn_context *context, const pinn_table *table, pinn_format format,
+                        const char *path) {
     API_REQUIRE(context, table);
     API_REQUIRE(context, path);
     text written = {0};
-    api_table_append_csv(table, &written);
+    append_table(table, format, &written);
     pinn_status status = written.failed ? error_no_memory(&context->err)
                                         : file_write(path, written.bytes, written.length, &context->err);
     text_free(&written);
     return status;
 }
 
-pinn_status pinn_table_save(pinn_context *context, const pinn_table *table, const char *path) {
-    return API_CALL(context, save(context, table, path));
+pinn_status pinn_table_save(pinn_context *context, const pinn_table *table, pinn_format format,
+                            const char *path) {
+    return API_CALL(context, save(context, table, format, path));
 }

@@ -188,11 +188,11 @@ static pinn_status check_fit(const arguments *parsed) {
                                 chosen->usage);
     if (parsed->operand_count > wanted && !chosen->takes_expressions)
         return arguments_refuse(parsed, "unexpected argument '%s'", parsed->operands[wanted]);
+    const char *output = parsed->values[OPTION_OUTPUT];
+    if (output && strcmp(output, "-") == 0 && !(chosen->options & OPTION_BIT(POINTS)))
+        return arguments_refuse(parsed, "%s cannot write to standard output; give -o a path", chosen->name);
     if (parsed->values[OPTION_POINTS] && parsed->values[OPTION_AT])
         return arguments_refuse(parsed, "give either --points or --at");
-    if (parsed->values[OPTION_RESUME] && parsed->values[OPTION_FROM])
-        return arguments_refuse(parsed,
-                                "give either --resume, to continue this run, or --from, to start a new one");
     return PINN_OK;
 }
 

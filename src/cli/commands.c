@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
+#include <unistd.h>
 
 #include "progress.h"
 
@@ -48,8 +48,16 @@ static bool is_talkative(const pinn_context *context, const arguments *given) {
     return !given->values[OPTION_QUIET] && pinn_rank(context) == 0;
 }
 
+static bool is_dash(const char *path) {
+    return strcmp(path, "-") == 0;
+}
+
+static const char *input_path(const char *path) {
+    return is_dash(path) ? "/dev/stdin" : path;
+}
+
 static pinn_status load_problem(pinn_context *context, const arguments *given, pinn_problem **loaded) {
-    return command_outcome(context, pinn_problem_load(context, given->operands[0],
+    return command_outcome(context, pinn_problem_load(context, input_path(given->operands[0]),
                                                       (const char *const *)given->overrides, loaded));
 }
 
@@ -114,42 +122,60 @@ static pinn_status print_summary(pinn_context *context, const arguments *given, 
     return verdict;
 }
 
-static pinn_status train(pinn_context *context, const arguments *given, pinn_problem *source,
-                         const pinn_model *start) {
+static bool holds_model(const char *folder) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/model.safetensors", folder);
+    return access(path, F_OK) == 0;
+}
+
+/* That the start has not converged says nothing about the run to come, so no warning is shown. */
+static pinn_status load_start(pinn_context *context, const char *path, pinn_model **start) {
+    pinn_status status = pinn_model_load(context, path, start);
+    return status == PINN_OK ? status : command_outcome(context, status);
+}
+
+static pinn_status train(pinn_context *context, const arguments *given, pinn_problem *source) {
     char named[NAME_MAX];
     name_folder(pinn_problem_name(source), named, sizeof named);
     const char *folder = given->values[OPTION_OUTPUT] ? given->values[OPTION_OUTPUT] : named;
+    /* With both options, one command starts a run and, repeated, continues it. */
+    const char *from = given->values[OPTION_FROM];
+    bool resumes = given->values[OPTION_RESUME] && (!from || holds_model(folder));
+    pinn_model *start = NULL, *trained;
+    pinn_status status = from && !resumes ? load_start(context, from, &start) : PINN_OK;
+    if (status != PINN_OK)
+        return status;
     progress_display display;
     progress_begin(context, is_talkative(context, given), &display);
-    pinn_model *trained;
-    pinn_status status = start ? pinn_solve_from(context, source, start, folder, &trained)
-                         : given->values[OPTION_RESUME]
-                             ? pinn_solve_resume(context, source, NULL, folder, &trained)
-                             : pinn_solve(context, source, folder, &trained);
+    status = start     ? pinn_solve_from(context, source, start, folder, &trained)
+             : resumes ? pinn_solve_resume(context, source, NULL, folder, &trained)
+                       : pinn_solve(context, source, folder, &trained);
     progress_end(&display);
     if (has_result(command_outcome(context, status)))
         status = print_summary(context, given, trained, folder, status);
     pinn_model_free(trained);
+    pinn_model_free(start);
     return status;
 }
 
 static pinn_status run_solve(pinn_context *context, const arguments *given) {
     pinn_problem *source = NULL;
-    pinn_model *start = NULL;
     pinn_status status = join_ranks(context);
     if (status == PINN_OK)
         status = load_problem(context, given, &source);
-    if (status == PINN_OK && given->values[OPTION_FROM]) {
-        /* That the start has not converged says nothing about the run to come, so no warning is shown. */
-        status = pinn_model_load(context, given->values[OPTION_FROM], &start);
-        if (status != PINN_OK)
-            command_outcome(context, status);
-    }
     if (status == PINN_OK)
-        status = train(context, given, source, start);
-    pinn_model_free(start);
+        status = train(context, given, source);
     pinn_problem_free(source);
     return status;
+}
+
+/* To standard output if the path is NULL or "-". */
+static pinn_status write_table(pinn_context *context, const pinn_table *table, pinn_format format,
+                               const char *path) {
+    if (path && !is_dash(path))
+        return command_outcome(context, pinn_table_save(context, table, format, path));
+    const char *formatted;
+    return print_result(context, pinn_table_format(context, table, format, &formatted), &formatted);
 }
 
 static pinn_status run_check(pinn_context *context, const arguments *given) {
@@ -157,13 +183,13 @@ static pinn_status run_check(pinn_context *context, const arguments *given) {
     pinn_table *points = NULL;
     const char *description, *path = given->values[OPTION_WRITE_POINTS];
     pinn_status status = load_problem(context, given, &source);
-    if (status == PINN_OK)
+    if (status == PINN_OK && !(path && is_dash(path)))
         status = print_result(context, pinn_problem_describe(context, source, format_of(given), &description),
                               &description);
     if (status == PINN_OK && path)
         status = command_outcome(context, pinn_problem_points(context, source, &points));
     if (status == PINN_OK && path)
-        status = command_outcome(context, pinn_table_save(context, points, path));
+        status = write_table(context, points, PINN_TEXT, path);
     pinn_table_free(points);
     pinn_problem_free(source);
     return status;
@@ -174,18 +200,8 @@ static pinn_status load_points(pinn_context *context, const arguments *given, pi
                                pinn_table **points) {
     const char *path = given->values[OPTION_POINTS], *point = given->values[OPTION_AT];
     if (path)
-        return command_outcome(
-            context, pinn_table_load(context, strcmp(path, "-") == 0 ? "/dev/stdin" : path, points));
+        return command_outcome(context, pinn_table_load(context, input_path(path), points));
     return point ? command_outcome(context, pinn_table_parse_point(context, source, point, points)) : PINN_OK;
-}
-
-static pinn_status print_table(pinn_context *context, const arguments *given, const pinn_table *table) {
-    if (given->values[OPTION_OUTPUT] && given->values[OPTION_JSON])
-        return arguments_refuse(given, "--output writes CSV; for JSON, redirect standard output");
-    if (given->values[OPTION_OUTPUT])
-        return command_outcome(context, pinn_table_save(context, table, given->values[OPTION_OUTPUT]));
-    const char *formatted;
-    return print_result(context, pinn_table_format(context, table, format_of(given), &formatted), &formatted);
 }
 
 static pinn_status run_eval(pinn_context *context, const arguments *given) {
@@ -198,7 +214,7 @@ static pinn_status run_eval(pinn_context *context, const arguments *given) {
         status = command_outcome(context, pinn_model_tabulate(context, trained, given->operands + 1, points,
                                                               given->grid, &values));
     if (status == PINN_OK)
-        status = print_table(context, given, values);
+        status = write_table(context, values, format_of(given), given->values[OPTION_OUTPUT]);
     pinn_table_free(values);
     pinn_table_free(points);
     pinn_model_free(trained);
@@ -218,7 +234,7 @@ static pinn_status run_reference(pinn_context *context, const arguments *given) 
     if (report && is_talkative(context, given))
         fputs(report, stderr);
     if (status == PINN_OK)
-        status = print_table(context, given, values);
+        status = write_table(context, values, format_of(given), given->values[OPTION_OUTPUT]);
     pinn_table_free(values);
     pinn_table_free(points);
     pinn_problem_free(source);
@@ -242,23 +258,10 @@ static pinn_status run_verify(pinn_context *context, const arguments *given) {
     return status;
 }
 
-static const char *format_by_extension(const char *path) {
-    static const char *const formats[][2] = {
-        {".h", "c"}, {".c", "c"}, {".onnx", "onnx"}, {".vtk", "vtk"}, {".vti", "vtk"}};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < sizeof formats / sizeof *formats; i++)
-        if (strcasecmp(extension, formats[i][0]) == 0)
-            return formats[i][1];
-    return NULL;
-}
-
 static pinn_status run_export(pinn_context *context, const arguments *given) {
     const char *path = given->values[OPTION_OUTPUT], *format = given->values[OPTION_FORMAT];
     if (!path)
         return arguments_refuse(given, "export needs -o FILE");
-    format = format ? format : format_by_extension(path);
-    if (!format)
-        return arguments_refuse(given, "export needs --format c, onnx or vtk");
     pinn_model *trained;
     pinn_status status = load_model(context, given->operands[0], &trained);
     if (status == PINN_OK)

@@ -219,11 +219,11 @@ expr expr_field_slope(expr_pool *pool, const expr_node *field, int argument) {
 }
 
 expr expr_differentiate(expr_pool *pool, expr e, int variable) {
-    return pool_fold(pool, e, differentiate_node,
+    return expr_fold(pool, e, differentiate_node,
                      &(differentiation){pool, expr_variable(pool, variable), false});
 }
 
 expr expr_partial(expr_pool *pool, expr e, expr node) {
     return node > e ? EXPR_ZERO
-                    : pool_fold(pool, e, differentiate_node, &(differentiation){pool, node, true});
+                    : expr_fold(pool, e, differentiate_node, &(differentiation){pool, node, true});
 }

@@ -93,6 +93,10 @@ void expr_substitute_all(expr_pool *pool, int root_count, expr *roots, int count
 typedef expr expr_rule(void *context, expr_pool *pool, expr e);
 expr expr_rewrite(expr_pool *pool, expr e, expr_rule *rule, void *context);
 
+/* Computes one expression for each node under `e`, from those of its operands. Returns that of `e`. */
+typedef expr expr_folder(void *context, expr e, const expr_node *node, const expr *of_operands);
+expr expr_fold(expr_pool *pool, expr e, expr_folder *fold, void *context);
+
 /* Calls `visit` once for each distinct node of the roots, operands first. It may use the pool. */
 typedef void expr_visitor(void *context, expr e, const expr_node *node);
 void expr_walk(expr_pool *pool, int root_count, const expr *roots, expr_visitor *visit, void *context);

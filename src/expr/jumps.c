@@ -116,7 +116,7 @@ static expr value_at(expr_pool *pool, expr e, expr variable, expr where) {
 }
 
 level_zeros jump_solve(expr_pool *pool, expr level, expr variable) {
-    expr form = pool_fold(pool, level, classify, &variable);
+    expr form = expr_fold(pool, level, classify, &variable);
     if (form != POLYNOMIAL)
         return (level_zeros){.degree = form == FREE_OF_VARIABLE ? 0 : -1};
     int index = expr_get(pool, variable)->index;

@@ -29,10 +29,7 @@ bool node_order_build(expr_pool *pool, int root_count, const expr *roots, node_o
 int node_order_position(const node_order *order, expr e); /* or -1 */
 void node_order_free(node_order *order);
 
-/* Computes one expression for each node under `e`, from those of its operands. Returns that of `e`. */
-typedef expr node_fold(void *context, expr e, const expr_node *node, const expr *of_operands);
-expr pool_fold(expr_pool *pool, expr e, node_fold *fold, void *context);
-/* The same for several roots, each of which is replaced by its result. */
-void pool_fold_all(expr_pool *pool, int root_count, expr *roots, node_fold *fold, void *context);
+/* expr_fold for several roots, each of which is replaced by its result. */
+void pool_fold_all(expr_pool *pool, int root_count, expr *roots, expr_folder *fold, void *context);
 
 #endif

@@ -88,7 +88,7 @@ void node_order_free(node_order *order) {
     *order = (node_order){0};
 }
 
-void pool_fold_all(expr_pool *pool, int root_count, expr *roots, node_fold *fold, void *context) {
+void pool_fold_all(expr_pool *pool, int root_count, expr *roots, expr_folder *fold, void *context) {
     node_order order;
     expr *results = NULL;
     if (node_order_build(pool, root_count, roots, &order))
@@ -108,7 +108,7 @@ void pool_fold_all(expr_pool *pool, int root_count, expr *roots, node_fold *fold
     node_order_free(&order);
 }
 
-expr pool_fold(expr_pool *pool, expr e, node_fold *fold, void *context) {
+expr expr_fold(expr_pool *pool, expr e, expr_folder *fold, void *context) {
     pool_fold_all(pool, 1, &e, fold, context);
     return e;
 }
@@ -151,7 +151,7 @@ static expr rewrite_node(void *context, expr e, const expr_node *node, const exp
 }
 
 expr expr_rewrite(expr_pool *pool, expr e, expr_rule *rule, void *context) {
-    return pool_fold(pool, e, rewrite_node, &(rewriting){pool, rule, context});
+    return expr_fold(pool, e, rewrite_node, &(rewriting){pool, rule, context});
 }
 
 typedef struct substitution {
@@ -169,7 +169,7 @@ static expr substitute_node(void *context, expr e, const expr_node *node, const 
 }
 
 expr expr_substitute(expr_pool *pool, expr e, int count, const expr *from, const expr *to) {
-    return pool_fold(pool, e, substitute_node, &(substitution){pool, count, from, to});
+    return expr_fold(pool, e, substitute_node, &(substitution){pool, count, from, to});
 }
 
 void expr_substitute_all(expr_pool *pool, int root_count, expr *roots, int count, const expr *from,
@@ -184,7 +184,7 @@ static expr copy_node(void *target, expr e, const expr_node *node, const expr *o
 
 expr expr_copy(expr_pool *target, expr_pool *source, expr e) {
     pool_skip_fresh_variables(target, source);
-    expr copy = pool_fold(source, e, copy_node, target);
+    expr copy = expr_fold(source, e, copy_node, target);
     error unused;
     if (expr_pool_status(source, &unused) == PINN_MACHINE_ERROR)
         pool_out_of_memory(target);

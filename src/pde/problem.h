@@ -149,6 +149,7 @@ typedef struct problem {
 
     int warning_count;
     const char *const *warnings; /* whole messages: "FILE:LINE:COLUMN: warning: ..." */
+    const uint64_t *digests;     /* of the top-level keys, for problem_find_change */
     struct scope *scope;         /* the names, for problem_parse_expression */
 } problem;
 
@@ -159,6 +160,10 @@ pinn_status problem_read(const problem_source *source, problem **read, error *er
  * out of a model has passed already. */
 pinn_status problem_find_mistakes(problem *target, error *err);
 void problem_free(problem *target); /* takes NULL */
+
+/* The first top-level key that says something else in the two, with their overrides, or NULL. The keys that
+ * may change while a run is under way do not count: the titles, `exact`, `training` and `tolerance`. */
+const char *problem_find_change(const problem *first, const problem *second);
 
 /* A scalar expression as a user would write it in this problem. */
 pinn_status problem_parse_expression(problem *target, const char *written, expr *parsed, error *err);

@@ -83,8 +83,7 @@ static void a_saved_model_answers_any_expression(void **state) {
     pinn_model_free(trained);
 }
 
-/* The file is never written again: every later version must read it. */
-static void a_version_1_model_still_loads(void **state) {
+static void a_stored_model_with_measurements_loads(void **state) {
     (void)state;
     pinn_model *loaded;
     assert_done(
@@ -93,6 +92,39 @@ static void a_version_1_model_still_loads(void **state) {
     assert_near(value_at(loaded, "k", NULL), 2, 1e-4);
     assert_near(value_at(loaded, "y", &(double){0.3}), 3 * exp(-0.6), 1e-4);
     pinn_model_free(loaded);
+}
+
+static void values_that_cannot_be_trusted_come_with_a_warning(void **state) {
+    (void)state;
+    static const char *const doubted[][2] = {
+        {"integral(1/x, x)", "is inaccurate"},
+        {"1 + integral(T*sin(1/(x + 1e-6)), x)", "changes an integral in it"},
+        {"integral(if(T > 0.3, 1, 0), x)", "at x = 1, t = 0.5 is inaccurate"},
+        {"integral(if(w(x/2) > w(0.3), 1, 0) on region)", "is inaccurate"},
+        {"T(x, t + 0.6)", "outside the domain"},
+        {"integral(T(s, t), s in [3, 0])", "outside the domain"},
+        {"log(x - 2)", "is not finite"}};
+    static const char *const trusted[] = {"integral(T, x)",
+                                          "integral(T*cos(pi*x*40), x, t)",
+                                          "integral(T(x, s)/sqrt(t - s), s in [0, t])",
+                                          "integral(T - x^2*t, x)",
+                                          "integral(dn(T) on boundary)",
+                                          "integral((x - 1)^3, x)",
+                                          "T(2*x, t + 0.5)",
+                                          "if(t > 0.6, T(x, t - 0.6), 0)"};
+    pinn_model *trained = solve(KNOWN_FIELD, NULL, NULL);
+    const double point[] = {1, 0.5};
+    for (size_t i = 0; i < sizeof doubted / sizeof *doubted; i++) {
+        value_at(trained, doubted[i][0], point);
+        assert_says(pinn_warning(context, 0), doubted[i][1]);
+        assert_null(pinn_warning(context, 1));
+    }
+    for (size_t i = 0; i < sizeof trusted / sizeof *trusted; i++) {
+        value_at(trained, trusted[i], point);
+        if (pinn_warning(context, 0))
+            fail_msg("%s", pinn_warning(context, 0));
+    }
+    pinn_model_free(trained);
 }
 
 static void check_table(pinn_table *table, const char *const *names, size_t rows, const double *values) {
@@ -206,13 +238,42 @@ static void an_interrupted_run_resumes_to_the_same_bytes(void **state) {
     assert_false(scratch_same("whole/model.safetensors", "parts/model.safetensors"));
     assert_done(pinn_set_progress(context, NULL, NULL));
     assert_status(pinn_solve_resume(context, other, NULL, "parts", &trained), PINN_INPUT_ERROR);
-    assert_says(pinn_message(context), "did not set seed=5");
+    assert_says(pinn_message(context), "`seed` is not as in the earlier run");
     assert_int_not_equal(pinn_solve_resume(context, source, NULL, "parts", &trained), PINN_INTERRUPTED);
     assert_true(scratch_same("whole/model.safetensors", "parts/model.safetensors"));
     assert_int_equal(scratch_count_files("parts"), 4);
     pinn_model_free(trained);
     pinn_problem_free(other);
     pinn_problem_free(source);
+}
+
+static void only_the_tolerance_and_the_stages_may_change_in_resuming(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {{"k=1.6", "`parameters`"},
+                                           {"domain.t=[0, 2]", "`domain`"},
+                                           {"conditions.0=y(0) = 2", "`conditions`"},
+                                           {"sampling.points=99", "`sampling`"},
+                                           {"network.activation=sin", "`network`"},
+                                           {"precision=f32", "`precision`"},
+                                           {"k='1.5'", NULL},
+                                           {"seed=1", NULL},
+                                           {"description=Another", NULL},
+                                           {"tolerance=1e-9", NULL},
+                                           {"training.0.steps=4", NULL},
+                                           {"training.1={optimizer: lm, steps: 1}", NULL}};
+    const char *brief = DECAY "training: [{optimizer: adam, steps: 2}]\n";
+    pinn_model *earlier = solve(brief, LIST("exact="), NULL), *trained;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        pinn_problem *source = parse(brief, LIST("exact=", cases[i][0]));
+        pinn_status status = pinn_solve_resume(context, source, earlier, NULL, &trained);
+        assert_int_equal(status == PINN_INPUT_ERROR, cases[i][1] != NULL);
+        assert_int_equal(trained == NULL, cases[i][1] != NULL);
+        if (cases[i][1])
+            assert_says(pinn_message(context), cases[i][1]);
+        pinn_model_free(trained);
+        pinn_problem_free(source);
+    }
+    pinn_model_free(earlier);
 }
 
 static int run_again_meanwhile(void *user, const pinn_progress *progress) {
@@ -323,11 +384,13 @@ static void the_programs_locale_changes_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         api_test(a_saved_model_answers_any_expression),
-        api_test(a_version_1_model_still_loads),
+        api_test(a_stored_model_with_measurements_loads),
+        api_test(values_that_cannot_be_trusted_come_with_a_warning),
         api_test(points_bind_by_name_and_grids_fill_the_rest),
         api_test(wrong_arguments_get_a_message),
         api_test(learned_values_come_with_standard_errors),
         api_test(an_interrupted_run_resumes_to_the_same_bytes),
+        api_test(only_the_tolerance_and_the_stages_may_change_in_resuming),
         api_test(a_folder_takes_one_run_at_a_time),
         api_test(a_read_only_folder_is_refused_before_training),
         api_test(solvers_on_different_threads_do_not_disturb_each_other),

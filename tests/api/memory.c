@@ -77,7 +77,8 @@ static pinn_status use_model(pinn_context *context) {
     if (status == PINN_OK)
         status = pinn_table_load(context, "probe.csv", &points);
     if (status == PINN_OK)
-        status = pinn_model_tabulate(context, trained, (const char *const[]){"y'", "integral(y, t)", NULL},
+        status = pinn_model_tabulate(context, trained,
+                                     (const char *const[]){"y'", "integral(y(s/2), s in [0, t])", NULL},
                                      points, 0, &values);
     if (status == PINN_OK)
         status = pinn_table_format(context, values, PINN_TEXT, &written);

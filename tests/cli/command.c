@@ -71,6 +71,54 @@ static void the_summary_fits_one_screen(void **state) {
     assert_below(number_in("error", "y"), 1e-6);
 }
 
+static void a_run_goes_on_with_more_steps_or_a_tighter_tolerance(void **state) {
+    (void)state;
+    scratch_write("decay.yaml", DECAY "training: [{optimizer: lbfgs, steps: 5}]\n");
+    assert_exit("pinn solve decay.yaml -o longer", 3);
+    scratch_write("decay.yaml", "# Now with more steps.\ntraining: [{steps: 9, optimizer: lbfgs}]\n" DECAY);
+    assert_exit("pinn solve decay.yaml -o longer --resume", 3);
+    assert_out("Resumed at step 5");
+    assert_exit("pinn solve decay.yaml -o straight", 3);
+    assert_true(scratch_same("longer/solution.csv", "straight/solution.csv"));
+
+    scratch_write("decay.yaml", DECAY);
+    assert_exit("pinn solve decay.yaml -o next --from longer --resume --set k=1.6 --time-limit 1e-9", 3);
+    assert_exit("pinn solve decay.yaml -o next --from longer --resume --set k=1.6 --tolerance 1e-3", 0);
+    assert_out("Resumed at step");
+    assert_exit("pinn solve decay.yaml -o next --resume --set k=1.6 --tolerance 1e-9 --json", 0);
+    assert_below(number_in("residual", NULL), 1e-9);
+    assert_exit("pinn solve decay.yaml -o next --resume", 2);
+    assert_err("`parameters` is not as in the earlier run, which set k=1.6");
+}
+
+static void a_dash_is_a_standard_stream(void **state) {
+    (void)state;
+    scratch_write("decay.yaml", DECAY);
+    assert_exit("pinn check - --write-points - < decay.yaml | head -1", 0);
+    assert_string_equal(text_string(&outcome.out), "t,statement\n");
+    assert_exit("cat decay.yaml | pinn reference - --at t=1 -o -", 0);
+    assert_near(process_last_number(), exp(-1.5), 1e-8);
+    assert_false(scratch_exists("-"));
+    assert_exit("pinn reference decay.yaml --grid 3 --json -o values.json && cat values.json", 0);
+    assert_int_equal(json_array_size(json_object_get(process_json(), "y")), 3);
+}
+
+static void a_warning_shows_its_line_as_an_error_does(void **state) {
+    (void)state;
+    scratch_write("zero.yaml",
+                  "domain: {t: [0, 1]}\nunknowns: y\nequations:\n  - y' = y\nconditions: y(0) = 0\n");
+    assert_exit("pinn check zero.yaml --json", 0);
+    assert_err("zero.yaml:4:5: warning: zero satisfies");
+    assert_err("\n  - y' = y\n    ^\n");
+    const char *warning = "", *unknown = "", *argument = "";
+    assert_int_equal(json_unpack(process_json(), "{s[s] s[{ss s[s]}] s[]}", "warnings", &warning, "unknowns",
+                                 "name", &unknown, "of", &argument, "parameters"),
+                     0);
+    assert_null(strchr(warning, '\n'));
+    assert_string_equal(unknown, "y");
+    assert_string_equal(argument, "t");
+}
+
 static void an_undertrained_model_says_so_everywhere(void **state) {
     (void)state;
     scratch_write("decay.yaml", DECAY "training: [{optimizer: adam, steps: 3}]\n");
@@ -131,7 +179,8 @@ static void a_wrong_command_gets_status_2_and_a_hint(void **state) {
         {"pinn solve p.yaml --threads many", "'many'"},
         {"pinn solve p.yaml --set nu", "KEY=VALUE"},
         {"pinn solve p.yaml --grid 3", "--grid does not apply to solve"},
-        {"pinn solve p.yaml --resume --from run", "either"},
+        {"pinn solve .", "this is a folder"},
+        {"pinn solve p.yaml -o -", "cannot write to standard output"},
         {"pinn eval run -k*u", "put -- before"},
         {"pinn eval run --grid 0", "--grid"},
         {"pinn eval .", "holds no model.safetensors"},
@@ -168,10 +217,16 @@ static void threads_change_no_byte_of_an_adam_model(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        scratch_test(solve_then_eval_verify_and_export),        scratch_test(the_summary_fits_one_screen),
-        scratch_test(an_undertrained_model_says_so_everywhere), scratch_test(the_commands_that_do_not_train),
-        scratch_test(a_wrong_command_gets_status_2_and_a_hint), scratch_test(a_name_cannot_lead_out_of_runs),
+        scratch_test(solve_then_eval_verify_and_export),
+        scratch_test(the_summary_fits_one_screen),
+        scratch_test(an_undertrained_model_says_so_everywhere),
+        scratch_test(the_commands_that_do_not_train),
+        scratch_test(a_wrong_command_gets_status_2_and_a_hint),
+        scratch_test(a_name_cannot_lead_out_of_runs),
         scratch_test(threads_change_no_byte_of_an_adam_model),
+        scratch_test(a_run_goes_on_with_more_steps_or_a_tighter_tolerance),
+        scratch_test(a_dash_is_a_standard_stream),
+        scratch_test(a_warning_shows_its_line_as_an_error_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

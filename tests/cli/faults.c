@@ -92,7 +92,7 @@ static void a_killed_run_keeps_its_checkpoint_and_the_earlier_run(void **state) 
     assert_err("another run is writing");
     assert_int_equal(process_wait(child), 128 + SIGKILL);
     check_earlier_run_is_whole();
-    assert_exit("pinn solve endless.yaml -o run --threads 1 --resume --time-limit 0.01 --tolerance 1e-14", 2);
+    assert_exit("pinn solve endless.yaml -o run --threads 1 --resume --time-limit 0.01 --seed 9", 2);
     assert_err("cannot resume");
     process_run("pinn solve endless.yaml -o run --threads 1 --resume --time-limit 0.01 --json");
     assert_true(json_integer_value(json_object_get(process_json(), "steps")) > 2);

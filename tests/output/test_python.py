@@ -103,6 +103,20 @@ def test_files_and_overrides(tmp_path: Path) -> None:
     assert first.verify()["difference"]["y"] < 1e-6
     second = pinn.solve(path.read_text() + "\n", overrides={"a": 2.1, "network.hidden": [9, 9]}, start=first)
     assert second(0) == pytest.approx(2.1, abs=1e-7)
+    second.export(tmp_path / "second.h")
+    assert "_eval(" in (tmp_path / "second.h").read_text()
+    for resumes in False, True:
+        third = pinn.solve(path, tolerance=1e-6, start=first, resume=True, folder=tmp_path / "third")
+        assert any("Resumed" in choice for choice in third.summary["choices"]) == resumes
+
+
+def test_the_example_in_the_manual_runs(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    names: dict[str, np.typing.NDArray[np.float64]] = {}
+    exec(page.split("```python\n")[1].split("```")[0], names)
+    assert names["u"].shape == (101, 21)
+    np.testing.assert_allclose(names["energy"], 2 / np.pi * np.exp(-0.1 * np.pi**2 * names["t"]), atol=1e-5)
 
 
 def test_threads_share_a_model(model: pinn.Model) -> None:

@@ -95,6 +95,29 @@ static void expression_errors(void **state) {
     assert_all_refused(cases, COUNT(cases));
 }
 
+static void habits_from_paper_and_other_programs(void **state) {
+    (void)state;
+    static const complaint cases[] = {
+        {LINE "  - du/dx = 1\n", "4:5", "u_x or d(u, x)"},
+        {LINE "  - d2u/dx2 = 1\n", "4:5", "u_x or d(u, x)"},
+        {SQUARE "  - Δu = 1\n", "4:5", "laplacian(u)"},
+        {LINE "  - u' = np.sin(x)\n", "4:12", "plain name"},
+        {LINE "  - u' = sin x\n", "4:14", "`sin(x)`"},
+        {LINE "  - u' = sin^2(x)\n", "4:15", "`sin(x)^2`"},
+        {LINE "  - u' = cos²(x)\n", "4:14", "`cos(x)^2`"},
+        {LINE "  - u' = heaviside(x)\n", "4:10", "if(x > 0, 1, 0)"},
+        {LINE "  - u' = besselj(0, x)\n", "4:10", "no such function"},
+        {LINE "  - u' = i*u\n", "4:10", "complex"},
+        {LINE "  - u(inf) = 0\n", "4:7", "finite"},
+        {LINE "  - u(0) = u(1) = 0\n", "4:17", "a = b = c is two"},
+        {SOLVED "conditions:\n  - u(0): 1\n", "6:5", "LEFT = RIGHT"},
+        {SOLVED "boundary_conditions: []\n", "5:1", "did you mean `conditions`?"},
+        {SOLVED "training: {optimizer: adam, lr: 1}\n", "5:29", "did you mean `learning_rate`?"},
+        {SOLVED "precision: double\n", "5:12", "did you mean `f64`?"},
+    };
+    assert_all_refused(cases, COUNT(cases));
+}
+
 static void statement_errors(void **state) {
     (void)state;
     static const complaint cases[] = {
@@ -142,7 +165,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(yaml_errors),       cmocka_unit_test(declaration_errors),
         cmocka_unit_test(expression_errors), cmocka_unit_test(statement_errors),
-        cmocka_unit_test(shape_errors),
+        cmocka_unit_test(shape_errors),      cmocka_unit_test(habits_from_paper_and_other_programs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -78,7 +78,7 @@ static bool warn_if_apart(checker *c, const given_value *initial, const given_va
         for (int k = 0; k < target->variable_count; k++)
             is_shown[k] = inspect_argument_position(&target->unknowns[wall->unknown], k) >= 0;
         message_warn(
-            target, target->source.file.name, wall->source->place,
+            target, &target->source.file, wall->source->place,
             "`%s` and `%s` disagree in the corner%s, with %.6g against %.6g; no smooth solution meets both, "
             "so expect low accuracy there, or make one of them start from the other's value",
             wall->source->name, initial->source->name,

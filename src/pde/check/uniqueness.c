@@ -105,13 +105,13 @@ static void warn_of_constants(checker *c) {
     for (int i = 0; i < target->scope->symbol_count; i++) {
         const symbol *named = target->scope->symbols[i];
         if (named->kind == SYMBOL_UNKNOWN && is_free_to_shift(c, named->index))
-            message_warn(target, target->source.file.name, named->place,
+            message_warn(target, &target->source.file, named->place,
                          "`%s` is fixed only up to a constant; give its value at one point, or its integral",
                          named->name);
     }
     if (target->warning_count == before && target->unknown_count > 1 && is_free_to_shift(c, EVERY_UNKNOWN))
         message_warn(
-            target, target->source.file.name, target->statements[0].place,
+            target, &target->source.file, target->statements[0].place,
             "the unknowns are fixed only up to a constant that they share; give the value of `%s` at one "
             "point, or its integral",
             target->unknowns[0].name);
@@ -122,7 +122,7 @@ pinn_status check_uniqueness(checker *c, error *err) {
     problem *target = c->target;
     if (is_zero_a_trap(c))
         message_warn(
-            target, target->source.file.name, target->statements[0].place,
+            target, &target->source.file, target->statements[0].place,
             "zero satisfies every statement, so training will find that trivial solution; add a condition "
             "that rules it out, such as the value or the integral of `%s`",
             target->unknowns[0].name);

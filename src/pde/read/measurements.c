@@ -105,7 +105,7 @@ static void bind_column(reader *r, data_file *data, int column) {
     source_place place = {data->table.header_line, 1};
     symbol *bound = bind_header(r, data, column);
     if (!bound) {
-        message_warn(r->target, data->file.name, place, "the column `%s` binds to nothing and is skipped; %s",
+        message_warn(r->target, &data->file, place, "the column `%s` binds to nothing and is skipped; %s",
                      header, advice_on_header(r, header));
         return;
     }
@@ -204,7 +204,7 @@ static void add_column(reader *r, const data_file *data, int column) {
                        "define a name for each component",
                        measured->name);
     if (!used.has_unknown && !used.has_learned) {
-        message_warn(r->target, data->file.name, header,
+        message_warn(r->target, &data->file, header,
                      "the column `%s` is skipped, since its definition holds nothing to learn",
                      measured->name);
         return;

@@ -62,17 +62,23 @@ static int write_excerpt(char *excerpt, const source_file *file, source_place pl
     return width;
 }
 
-void message_write_error(const source_file *file, source_place place, error *err, const char *format,
-                         va_list arguments) {
+__attribute__((format(printf, 5, 0))) static void write_message(const source_file *file, source_place place,
+                                                                const char *severity, error *whole,
+                                                                const char *format, va_list arguments) {
     char sentence[SENTENCE_SIZE];
-    write_sentence(sentence, file->name, place, "error", format, arguments);
+    write_sentence(sentence, file->name, place, severity, format, arguments);
     if (place.line <= 0) {
-        error_write(err, "%s", sentence);
+        error_write(whole, "%s", sentence);
         return;
     }
     char excerpt[SHOWN_BYTES];
     int width = write_excerpt(excerpt, file, place);
-    error_write(err, "%s\n%s\n%*s^", sentence, excerpt, width, "");
+    error_write(whole, "%s\n%s\n%*s^", sentence, excerpt, width, "");
+}
+
+void message_write_error(const source_file *file, source_place place, error *err, const char *format,
+                         va_list arguments) {
+    write_message(file, place, "error", err, format, arguments);
 }
 
 pinn_status message_error(const source_file *file, source_place place, error *err, const char *format, ...) {
@@ -83,13 +89,13 @@ pinn_status message_error(const source_file *file, source_place place, error *er
     return PINN_INPUT_ERROR;
 }
 
-void message_warn(problem *target, const char *file_name, source_place place, const char *format, ...) {
-    char sentence[SENTENCE_SIZE];
+void message_warn(problem *target, const source_file *file, source_place place, const char *format, ...) {
+    error whole;
     va_list arguments;
     va_start(arguments, format);
-    write_sentence(sentence, file_name, place, "warning", format, arguments);
+    write_message(file, place, "warning", &whole, format, arguments);
     va_end(arguments);
-    const char *warning = arena_string(&target->memory, sentence, strlen(sentence));
+    const char *warning = arena_string(&target->memory, whole.message, strlen(whole.message));
     if (warning)
         ARRAY_APPEND(&target->memory, target->warnings, target->warning_count, &warning);
 }

@@ -15,8 +15,8 @@ __attribute__((format(printf, 4, 0))) void message_write_error(const source_file
 __attribute__((format(printf, 4, 5))) pinn_status message_error(const source_file *file, source_place place,
                                                                 error *err, const char *format, ...);
 
-/* Adds "FILE:LINE:COLUMN: warning: MESSAGE" to the problem. Running out of memory fails its arena. */
-__attribute__((format(printf, 4, 5))) void message_warn(problem *target, const char *file_name,
+/* Adds a warning of the same form to the problem. Running out of memory fails its arena. */
+__attribute__((format(printf, 4, 5))) void message_warn(problem *target, const source_file *file,
                                                         source_place place, const char *format, ...);
 
 /* Where a place lies in the file's contents; the end of the line or the file if it lies beyond. */

@@ -1,16 +1,20 @@
 #include "pde/read/names.h"
 
 #include <ctype.h>
-#include <stdint.h>
 #include <string.h>
 
 /* A slip of case costs 1 and any other edit 2. */
 enum { EDIT_COST = 2, LONGEST_COMPARED = 48 };
 
-static name_slot *find_slot(const name_table *table, const char *name, size_t length) {
+uint64_t name_hash(const char *name, size_t length) {
     uint64_t hash = 14695981039346656037U; /* FNV-1a */
     for (size_t i = 0; i < length; i++)
         hash = (hash ^ (unsigned char)name[i]) * 1099511628211U;
+    return hash;
+}
+
+static name_slot *find_slot(const name_table *table, const char *name, size_t length) {
+    uint64_t hash = name_hash(name, length);
     for (size_t i = hash ^ (hash >> 32);; i++) {
         name_slot *slot = &table->slots[i & (table->capacity - 1)];
         if (!slot->name || (strncmp(slot->name, name, length) == 0 && slot->name[length] == '\0'))

@@ -2,7 +2,11 @@
 #ifndef PINN_PDE_READ_NAMES_H
 #define PINN_PDE_READ_NAMES_H
 
+#include <stdint.h>
+
 #include "base/memory.h"
+
+uint64_t name_hash(const char *name, size_t length);
 
 typedef struct name_slot {
     const char *name; /* NULL in a free slot */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "pde/read/digest.h"
 #include "pde/read/layout.h"
 #include "pde/read/sections.h"
 
@@ -9,6 +10,8 @@ static const char *const top_keys[] = {
     "name",    "description", "domain",   "time",      "periodic",   "unknowns", "parameters",
     "define",  "shapes",      "region",   "equations", "conditions", "data",     "exact",
     "network", "sampling",    "training", "tolerance", "precision",  "seed",     NULL};
+
+enum { TOP_KEY_COUNT = sizeof top_keys / sizeof *top_keys - 1 };
 
 static reader open_reader(problem *target, error *err) {
     return (reader){.target = target,
@@ -76,6 +79,14 @@ static void read_titles(reader *r, const node *root) {
     r->target->description = description ? reader_keep(r, description->text) : "";
 }
 
+static void record_digests(reader *r, const node *root) {
+    static const char *const ordered_keys[] = {"domain", "unknowns", "parameters", NULL};
+    uint64_t *digests = READER_NEW(r, &r->target->memory, uint64_t, TOP_KEY_COUNT);
+    for (int i = 0; digests && i < TOP_KEY_COUNT; i++)
+        digests[i] = digest_node(node_get(root, top_keys[i]), name_position(ordered_keys, top_keys[i]) >= 0);
+    r->target->digests = digests;
+}
+
 static void read_sections(reader *r, const node *root, const problem_source *given) {
     read_titles(r, root);
     declarations_read(r, root);
@@ -88,6 +99,7 @@ static void read_sections(reader *r, const node *root, const problem_source *giv
     if (reader_ok(r))
         settings_read(r, root);
     measurements_read(r, root, given);
+    record_digests(r, root);
 }
 
 pinn_status problem_read(const problem_source *source, problem **read, error *err) {
@@ -120,6 +132,25 @@ void problem_free(problem *target) {
     expr_pool_free(target->pool);
     arena_free(&target->memory);
     memory_free(target);
+}
+
+static bool have_same_attachments(const problem_source *first, const problem_source *second) {
+    bool is_same = first->attachment_count == second->attachment_count;
+    for (int i = 0; is_same && i < first->attachment_count; i++)
+        is_same = strcmp(first->attachments[i].contents, second->attachments[i].contents) == 0;
+    return is_same;
+}
+
+const char *problem_find_change(const problem *first, const problem *second) {
+    static const char *const free_keys[] = {"name",      "description", "exact", "training",
+                                            "tolerance", "seed",        NULL};
+    for (int i = 0; i < TOP_KEY_COUNT; i++)
+        if (first->digests[i] != second->digests[i] && name_position(free_keys, top_keys[i]) < 0)
+            return top_keys[i];
+    /* By value, since a seed that is left out is a seed of 1. */
+    if (first->settings.seed != second->settings.seed)
+        return "seed";
+    return have_same_attachments(&first->source, &second->source) ? NULL : "data";
 }
 
 pinn_status problem_parse_expression(problem *target, const char *written, expr *parsed, error *err) {

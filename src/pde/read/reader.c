@@ -107,8 +107,38 @@ source_place reader_place(const reader *r, const node *at) {
 }
 
 static const char *suggest_among(reader *r, const char *written, const char *const *choices) {
+    /* What other programs call the same things. */
+    static const char *const synonyms[][2] = {{"boundary_conditions", "conditions"},
+                                              {"initial_conditions", "conditions"},
+                                              {"boundary", "conditions"},
+                                              {"initial", "conditions"},
+                                              {"bc", "conditions"},
+                                              {"bcs", "conditions"},
+                                              {"ic", "conditions"},
+                                              {"pde", "equations"},
+                                              {"ode", "equations"},
+                                              {"constants", "parameters"},
+                                              {"params", "parameters"},
+                                              {"variables", "domain"},
+                                              {"solution", "exact"},
+                                              {"epochs", "steps"},
+                                              {"iterations", "steps"},
+                                              {"lr", "learning_rate"},
+                                              {"batch_size", "batch"},
+                                              {"layers", "hidden"},
+                                              {"double", "f64"},
+                                              {"float64", "f64"},
+                                              {"single", "f32"},
+                                              {"float32", "f32"},
+                                              {"silu", "swish"},
+                                              {"circle", "disk"},
+                                              {"sphere", "ball"},
+                                              {"rectangle", "box"}};
     suggestion search = {.written = written};
     suggestion_offer_all(&search, choices);
+    for (size_t i = 0; i < sizeof synonyms / sizeof *synonyms; i++)
+        if (strcasecmp(written, synonyms[i][0]) == 0 && name_position(choices, synonyms[i][1]) >= 0)
+            search.nearest = synonyms[i][1];
     text listed = {0};
     for (int i = 0; choices[i]; i++)
         text_printf(&listed, "%s%s", i == 0 ? "use one of " : ", ", choices[i]);

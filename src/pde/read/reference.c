@@ -121,11 +121,58 @@ static const char *advice_on_product(reader *r, const char *name) {
     return NULL;
 }
 
+/* Names that mean something on paper or in other languages, and nothing here. */
+static const char *advice_on_foreign_name(const syntax *name) {
+    static const struct {
+        const char *names[6], *advice;
+        bool is_call;
+    } foreign[] = {
+        {{"net"}, "it has a meaning only in an `ansatz`", false},
+        {{"e"}, "write exp(x) for a power of Euler's number, or declare it under `parameters`", false},
+        {{"i", "j"},
+         "declare it under `parameters`, or for a complex field make its two parts unknowns",
+         false},
+        {{"inf", "Inf", "infinity", "oo", "∞"},
+         "a domain is finite, so end it far enough out and use that end",
+         false},
+        {{"heaviside", "Heaviside", "step", "piecewise", "Piecewise"}, "write if(x > 0, 1, 0)", true},
+        {{"delta", "dirac", "DiracDelta", "δ"},
+         "write a narrow Gaussian, or two unknowns with a jump in their flux",
+         true},
+        {{"mod", "fmod"}, "write a - b*floor(a/b) for a remainder", true},
+    };
+    for (size_t i = 0; i < sizeof foreign / sizeof *foreign; i++)
+        if (name_position(foreign[i].names, name->name) >= 0 &&
+            (!foreign[i].is_call || name->kind == SYNTAX_CALL))
+            return foreign[i].advice;
+    return NULL;
+}
+
+/* For du/dt, d2u/dx2 and Δu. */
+static const char *advice_on_operator(reader *r, const char *name) {
+    bool is_laplacian = strncmp(name, "Δ", strlen("Δ")) == 0;
+    if (!is_laplacian && name[0] != 'd')
+        return NULL;
+    const char *rest = is_laplacian ? name + strlen("Δ") : name + 1 + strspn(name + 1, "234");
+    const symbol *base = reference_find(r, rest);
+    if (!base || base->kind != SYMBOL_UNKNOWN)
+        return NULL;
+    const unknown *function = &r->target->unknowns[base->index];
+    text advice = {0};
+    if (is_laplacian || function->argument_count == 0) {
+        text_printf(&advice, "write laplacian(%s)", rest);
+    } else {
+        const char *along = r->target->variables[function->arguments[0]].name;
+        text_printf(&advice, "write a derivative as %s_%s or d(%s, %s)", rest, along, rest, along);
+    }
+    return reader_take(r, &advice);
+}
+
 static const char *advice_on_name(reader *r, const syntax *name) {
-    if (strcmp(name->name, "net") == 0)
-        return "it has a meaning only in an `ansatz`";
-    if (strcmp(name->name, "e") == 0)
-        return "write exp(x) for a power of Euler's number, or declare it under `parameters`";
+    const char *known = advice_on_foreign_name(name);
+    known = known ? known : advice_on_operator(r, name->name);
+    if (known)
+        return known;
     if (builtin_find(name->name))
         return "a function takes its arguments in parentheses";
     suggestion search = {.written = name->name};
@@ -137,7 +184,13 @@ static const char *advice_on_name(reader *r, const syntax *name) {
     const char *advice = search.nearest && strlen(name->name) > 3 ? NULL : advice_on_subscript(r, name->name);
     if (!advice && (!search.nearest || strlen(name->name) <= 2))
         advice = advice_on_product(r, name->name);
-    return advice ? advice : reader_suggest(r, &search, "declare it under `parameters` or `define`");
+    if (advice)
+        return advice;
+    return reader_suggest(
+        r, &search,
+        name->kind == SYNTAX_CALL
+            ? "there is no such function, so write it out, or add it to `unknowns` or `define`"
+            : "declare it under `parameters` or `define`");
 }
 
 static value translate_subscript(reader *r, const syntax *name, const subscript *reading) {

@@ -247,7 +247,7 @@ static void warn_of_unused(reader *r, const node *shapes) {
         const node *item = shapes->items[i];
         if (item->kind == NODE_MAP && !is_used[shape_of(r, item)->index])
             message_warn(
-                r->target, target->source.file.name, reader_place(r, item->key),
+                r->target, &target->source.file, reader_place(r, item->key),
                 "the shape `%s` is no part of the region; name it in `region`, as in `region: box - %s`",
                 item->key->text, item->key->text);
     }

@@ -204,6 +204,8 @@ static void read_options(reader *r, const node *item, draft *d) {
     if (item->count == 1 && item->items[0]->kind == NODE_TEXT && strchr(item->items[0]->text, '=') &&
         !node_get(item, "equation"))
         reader_fail(r, item, "a colon has made this statement a map; remove it, or write %s", example);
+    if (item->count == 1 && strchr(item->items[0]->key->text, '('))
+        reader_fail(r, item, "a colon has made this statement a map; write LEFT = RIGHT");
     reader_expect_keys(r, item, keys, example);
     d->written = reader_require(r, item, "equation", example);
     const node *name = node_get(item, "name");

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "pde/read/translate.h"
+
 typedef struct parser {
     reader *r;
     const node *origin;
@@ -71,6 +73,7 @@ static const char *advice_on_sign(const char *sign) {
         {"∆", "write laplacian(u)"},
         {"√", "write sqrt(x)"},
         {"∫", "write integral(u, x)"},
+        {".", "write a function by its plain name, as sin(x), and a product as a*b"},
         {";", "give each statement a line of its own"},
     };
     for (size_t i = 0; i < sizeof advice / sizeof advice[0]; i++)
@@ -81,6 +84,11 @@ static const char *advice_on_sign(const char *sign) {
 
 static bool is_clause(const parser *p) {
     return is_word(p, "at") || is_word(p, "on") || is_word(p, "where") || is_word(p, "in");
+}
+
+static bool is_function(const parser *p, token name) {
+    const char *spelling = token_text(p, name);
+    return name.kind == TOKEN_NAME && builtin_find(spelling) && !reference_find(p->r, spelling);
 }
 
 /* Explains the token that follows a complete operand but cannot. */
@@ -96,13 +104,17 @@ static void refuse_token(parser *p) {
                   found);
     else if (is_word(p, "for") || is_word(p, "if") || is_word(p, "when"))
         fail_here(p, "`%s` cannot stand here; write `where x < 1`, `at x = 0` or if(x < 1, a, b)", found);
+    else if ((kind == TOKEN_NAME || kind == TOKEN_NUMBER) && is_function(p, p->previous))
+        fail_here(p, "a function takes its arguments in parentheses; write `%s(%s)`",
+                  token_text(p, p->previous), found);
     else if (kind == TOKEN_NAME || kind == TOKEN_NUMBER || kind == TOKEN_OPEN)
         fail_here(p, "an operator is missing before `%s`; for a product, write `%s*%s`", found,
                   token_text(p, p->previous), found);
     else if (kind == TOKEN_CLOSE || kind == TOKEN_CLOSE_BRACKET)
         fail_here(p, "this `%s` closes nothing; remove it, or add the parenthesis that opens it", found);
     else if (kind == TOKEN_EQUALS)
-        fail_here(p, "`=` cannot stand here; a statement has one, a point is chosen with `at x = 0`, and "
+        fail_here(p, "`=` cannot stand here; a statement has one, so a = b = c is two, a point is chosen "
+                     "with `at x = 0`, and "
                      "comparisons use < <= > >=");
     else if (kind == TOKEN_COMMA)
         fail_here(p, "a comma cannot stand here; write decimals with a point, and one statement to a line");
@@ -163,7 +175,7 @@ static bool close_bracket(parser *p, token opening) {
     return false;
 }
 
-static syntax *parse_level(parser *p, level binding);
+static syntax *parse_level(parser *p, level tightness);
 static syntax *parse_signed(parser *p);
 
 static syntax *parse_name(parser *p, const char *what) {
@@ -257,10 +269,13 @@ static syntax *parse_operand(parser *p) {
 
 static syntax *parse_power(parser *p) {
     syntax *base = parse_operand(p);
+    token last = p->previous;
     if (!base || (p->current.kind != TOKEN_POWER && p->current.kind != TOKEN_SUPERSCRIPT))
         return base;
     syntax *power = wrap(p, SYNTAX_CHAIN, base->start, base);
     add_part(p->r, power, accept(p, TOKEN_POWER) ? parse_signed(p) : parse_number(p), TOKEN_POWER);
+    if (p->current.kind == TOKEN_OPEN && is_function(p, last))
+        fail_here(p, "a power comes after a function's arguments; write `%s(x)^2`", token_text(p, last));
     return finish(p, power);
 }
 
@@ -284,9 +299,9 @@ static syntax *parse_signed(parser *p) {
 }
 
 /* The current token, if it joins two operands at this level; or else TOKEN_END. */
-static token_kind joint_at(const parser *p, level binding) {
+static token_kind joint_at(const parser *p, level tightness) {
     token_kind kind = p->current.kind;
-    switch (binding) {
+    switch (tightness) {
     case LEVEL_OR:
         return is_word(p, "or") ? TOKEN_OR : TOKEN_END;
     case LEVEL_AND:
@@ -300,19 +315,19 @@ static token_kind joint_at(const parser *p, level binding) {
     }
 }
 
-static syntax *parse_tighter(parser *p, level binding) {
-    return binding == LEVEL_PRODUCT ? parse_signed(p) : parse_level(p, (level)(binding + 1));
+static syntax *parse_tighter(parser *p, level tightness) {
+    return tightness == LEVEL_PRODUCT ? parse_signed(p) : parse_level(p, (level)(tightness + 1));
 }
 
-static syntax *parse_level(parser *p, level binding) {
-    syntax *first = parse_tighter(p, binding);
-    if (!first || joint_at(p, binding) == TOKEN_END)
+static syntax *parse_level(parser *p, level tightness) {
+    syntax *first = parse_tighter(p, tightness);
+    if (!first || joint_at(p, tightness) == TOKEN_END)
         return first;
     syntax *chain =
-        wrap(p, binding == LEVEL_COMPARISON ? SYNTAX_COMPARISON : SYNTAX_CHAIN, first->start, first);
-    for (token_kind joint = joint_at(p, binding); joint != TOKEN_END; joint = joint_at(p, binding)) {
+        wrap(p, tightness == LEVEL_COMPARISON ? SYNTAX_COMPARISON : SYNTAX_CHAIN, first->start, first);
+    for (token_kind joint = joint_at(p, tightness); joint != TOKEN_END; joint = joint_at(p, tightness)) {
         advance(p);
-        if (!add_part(p->r, chain, parse_tighter(p, binding), joint))
+        if (!add_part(p->r, chain, parse_tighter(p, tightness), joint))
             return NULL;
     }
     return finish(p, chain);
