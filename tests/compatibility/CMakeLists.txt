@@ -1,0 +1,5 @@
+# Only the public header and the shared library, as any other program has them.
+add_executable(test_version_1 version_1.c)
+target_link_libraries(test_version_1 PRIVATE pinn::pinn ${CMOCKA_LIBRARY} m)
+target_compile_definitions(test_version_1 PRIVATE MODELS="${CMAKE_CURRENT_SOURCE_DIR}")
+add_test(NAME test_version_1 COMMAND test_version_1)
