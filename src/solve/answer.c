@@ -8,6 +8,9 @@ static const double RESIDUAL_LIMIT = 1e-3, ERROR_LIMIT = 3e-3;
 /* An error is measured against an unknown's variation, or against these shares of its mean and of its
  * assumed scale if that is more: a constant and a zero are answers too. */
 static const double MEAN_SHARE = 1e-6, ASSUMED_SHARE = 1e-6;
+/* A network can follow the direction that changes the residual least only so closely. A magnification
+ * beyond this may be that limit and not the problem's, as where exponentially small terms place a layer. */
+static const double MOST_MAGNIFICATION = 1e5, CLOSE_RESIDUAL = 1e-6;
 enum { MOST_PIECES = 1 << 20 };
 
 pinn_status answer_create(const problem *source, answer *made, error *err) {
@@ -108,6 +111,8 @@ judgement answer_judge(const answer *source) {
         return JUDGED_LARGE_RESIDUAL;
     if (source->slack > ANSWER_MOST_SLACK)
         return JUDGED_LOOSE;
+    if (source->magnification > MOST_MAGNIFICATION)
+        return JUDGED_DELICATE;
     double estimate = source->lacks_twin ? residual * flattery(source) : answer_estimate(source);
     return estimate <= fmax(ERROR_LIMIT, limit) ? JUDGED_RIGHT : JUDGED_LARGE_ERROR;
 }
@@ -121,6 +126,11 @@ bool answer_is_better(const answer *first, const answer *second) {
     if (!first->lacks_twin && !second->lacks_twin)
         return answer_estimate(first) < answer_estimate(second);
     return answer_residual(first) < answer_residual(second);
+}
+
+void answer_share_magnification(answer *first, answer *second) {
+    if (answer_residual(first) < CLOSE_RESIDUAL && answer_residual(second) < CLOSE_RESIDUAL)
+        first->magnification = second->magnification = fmax(first->magnification, second->magnification);
 }
 
 void answer_archive(answer *target, archive *store) {
@@ -139,6 +149,7 @@ void answer_archive(answer *target, archive *store) {
     target->piece_count = count;
     archive_flag(store, &target->lacks_twin);
     archive_real(store, &target->slack);
+    archive_real(store, &target->magnification);
     for (statement_tally *s = target->statements; s < target->statements + source->statement_count; s++) {
         double *figures[] = {&s->squares, &s->scale, &s->worst, &s->smoothness};
         for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)

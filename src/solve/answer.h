@@ -32,7 +32,8 @@ typedef struct answer {
     piece *pieces, *twins;
     size_t piece_capacity, twin_capacity;
     bool lacks_twin;
-    double slack; /* how far, relative to its size, a piece can stray without a larger residual */
+    double slack;         /* how far, relative to its size, a piece can stray without a larger residual */
+    double magnification; /* slack over residual; 0 where the problem is not judged by it */
     statement_tally *statements;
     double *worst_points; /* [statement][variable] */
     field_tally *fields;
@@ -54,12 +55,15 @@ typedef enum judgement {
     JUDGED_INCOMPLETE,
     JUDGED_LARGE_RESIDUAL,
     JUDGED_LOOSE,      /* other answers have as small a residual */
+    JUDGED_DELICATE,   /* the problem magnifies a residual too much for a network to measure */
     JUDGED_LARGE_ERROR /* the residual is small, and yet the error is not */
 } judgement;
 
 judgement answer_judge(const answer *source);
 double answer_residual_limit(const problem *source);
 bool answer_is_better(const answer *first, const answer *second);
+/* Two close answers to one problem each bound its magnification from below, so both take the larger. */
+void answer_share_magnification(answer *first, answer *second);
 
 void answer_archive(answer *target, archive *store);
 

@@ -78,6 +78,7 @@ typedef struct examination {
     attempt *subject;
     const piece *best;
     arena memory;
+    double residual;
     const double *values; /* of the unknowns, as the survey lays them out */
     spread *spreads;      /* [unknown] */
     spot_reading *unseen; /* [demand]: {0} unless its spots hold more than the survey shows */
@@ -144,6 +145,7 @@ static pinn_status examine(trainer *source, const answer *earlier, examination *
     arena *owner = &exam->memory;
     reading last;
     TRY(attempt_read(subject, best->parameters, best->tangent, 0, &last, err));
+    exam->residual = last.residual;
     TRY(find_unseen(exam, err));
     TRY(survey_take(&subject->fields, best->parameters, best->tangent, 0, err));
     exam->values = arena_copy(owner, subject->fields.values,
@@ -174,6 +176,23 @@ static double find_slack(const examination *exam) {
         field_tally own = {0};
         add_spread(&own, 1, exam->spreads[k], assumed_scale(exam, k));
         most = fmax(most, exam->slacks[k] / field_tally_size(own));
+    }
+    return most;
+}
+
+/* Growth in time is left to the windows and their twins, and what measurements leave open to the standard
+ * errors. */
+static double find_magnification(const examination *exam) {
+    const attempt *subject = exam->subject;
+    if (problem_can_march(subject->scene.problem))
+        return 0;
+    for (int d = 0; d < subject->demands.count; d++)
+        if (subject->demands.items[d].kind == STATEMENT_MEASUREMENT)
+            return 0;
+    double most = 0;
+    for (int k = 0; k < exam->best->field_count; k++) {
+        double size = fmax(exam->spreads[k].deviation, fabs(exam->best->fields[k].scale));
+        most = fmax(most, exam->slacks[k] / size / exam->residual);
     }
     return most;
 }
@@ -216,6 +235,7 @@ static pinn_status add_to_answer(const examination *exam, answer *target, error 
         target->fields[k].change += share * exam->changes[k];
     }
     target->slack = fmax(target->slack, find_slack(exam));
+    target->magnification = find_magnification(exam);
     piece other = *exam->best;
     other.tangent = exam->other.tangent;
     return answer_add_piece(target, exam->best, exam->has_twin ? &other : NULL, err);

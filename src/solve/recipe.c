@@ -241,6 +241,8 @@ pinn_status recipe_conclude_whole(recipe *target, error *err) {
     pinn_status status = answer_create(target->context->problem, &made, err);
     if (status == PINN_OK)
         status = conclude_attempt(&target->trainer, &best, (admission){INFINITY, INFINITY}, &made, err);
+    if (status == PINN_OK && target->whole.piece_count > 0)
+        answer_share_magnification(&made, &target->whole);
     if (status == PINN_OK && (target->mode == RECIPE_STAGES || answer_is_better(&made, &target->whole))) {
         answer earlier = target->whole;
         target->whole = made;

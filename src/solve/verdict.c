@@ -46,6 +46,11 @@ static void say_judgement(const answer *given, text *reason) {
     else if (judged == JUDGED_LOOSE)
         text_printf(reason, ", but very different answers fit as well: a condition may be missing, or the "
                             "problem may magnify errors without bound.");
+    else if (judged == JUDGED_DELICATE)
+        text_printf(reason,
+                    ", but the problem magnifies errors at least %.0e times, so a very different answer may "
+                    "fit as well; a further condition, such as a symmetry, may settle it.",
+                    given->magnification);
     else if (judged == JUDGED_LARGE_ERROR && isnan(estimate))
         text_printf(reason, ", but the answer is far smaller than the scale that this is measured against.");
     else if (judged == JUDGED_LARGE_ERROR)

@@ -46,6 +46,14 @@ static void errors_that_windows_hand_on_are_counted(void **state) {
                  "conditions:\n  - y(0) = 0\nexact: {y: sin(t)}");
 }
 
+/* Terms of size e^-50 put the layer in the middle, so it fits anywhere. */
+static void a_layer_that_the_residual_cannot_place_is_not_trusted(void **state) {
+    (void)state;
+    check_honest("domain: {x: [-1, 1]}\nunknowns: u\nequations: [0.02*u'' = u*u']\n"
+                 "conditions:\n  - u(-1) = 1\n  - u(1) = -1\nexact: {u: -tanh(x/0.04)}\n"
+                 "training: [{optimizer: lm, steps: 24}]");
+}
+
 static void a_missing_condition_is_not_convergence(void **state) {
     (void)state;
     solved run = solve_text("domain: {x: [0, 1]}\nunknowns: u\nequations: [u'' = u]\nconditions: [u(0) = 1]\n"
@@ -206,6 +214,7 @@ int main(void) {
         cmocka_unit_test(a_blow_up_is_located),
         cmocka_unit_test(a_tiny_loss_near_zero_is_not_trusted),
         cmocka_unit_test(errors_that_windows_hand_on_are_counted),
+        cmocka_unit_test(a_layer_that_the_residual_cannot_place_is_not_trusted),
         cmocka_unit_test(a_missing_condition_is_not_convergence),
         cmocka_unit_test(a_free_constant_is_no_error),
         cmocka_unit_test(a_scale_that_is_far_too_large_does_not_flatter),
