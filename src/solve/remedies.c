@@ -13,6 +13,7 @@ static const double USUAL_MAGNIFICATION = 0.05; /* error over residual, until it
 
 /* Residuals: of an answer with the right shape, of one that shows its scales, of a smooth solution. */
 static const double ROUGHLY_RIGHT = 1e-2, SHOWS_SCALES = 1e-3, SMOOTH = 1e-5;
+static const double ROUNDING = 3e-14;              /* a residual that f64 can hardly better */
 static const double GAINING = 0.5, UNMOVED = 0.85; /* a score over that of the review before */
 static const double GROWTH = 1.4, GROWN_STEPS = 40, HIGHER_FREQUENCY = 3;
 
@@ -30,7 +31,7 @@ static double residual_goal(const recipe *source) {
     if (tolerance_of(source) > 0)
         return tolerance_of(source);
     double magnification = answer_estimate(&source->whole) / answer_residual(&source->whole);
-    return error_goal(source) / (magnification > 0 ? magnification : USUAL_MAGNIFICATION);
+    return fmax(error_goal(source) / (magnification > 0 ? magnification : USUAL_MAGNIFICATION), ROUNDING);
 }
 
 static double budget(const recipe *source) {
@@ -231,7 +232,8 @@ static pinn_status consider_stopping(recipe *target, error *err) {
         bool is_right = answer_judge(&target->whole) == JUDGED_RIGHT;
         if (is_right && tolerance_of(target) > 0)
             return end(target, ENDING_TOLERANCE, err);
-        if (is_right && answer_estimate(&target->whole) <= 2 * error_goal(target))
+        bool is_exact = answer_residual(&target->whole) <= 2 * ROUNDING;
+        if (is_right && (is_exact || answer_estimate(&target->whole) <= 2 * error_goal(target)))
             return end(target, ENDING_ACCURATE, err);
     }
     return target->context->work >= budget(target) ? end(target, ENDING_BUDGET, err) : PINN_OK;

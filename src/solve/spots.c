@@ -7,7 +7,13 @@
 #include "pde/geometry/geometry.h"
 #include "sampling/random.h"
 
-enum { MOST_CELLS = 768, POINTS_PER_CELL = 2, STREAM_STAND_INS = 0x5f00, STREAM_SPOTS };
+enum {
+    MOST_CELLS = 768,
+    POINTS_PER_CELL = 2,
+    MOST_WALL_DIMENSIONS = 3,
+    STREAM_STAND_INS = 0x5f00,
+    STREAM_SPOTS
+};
 /* A survey finds what fills more of the box than the first. The second is a share of one variable's range. */
 static const double LARGEST_SPOT = 1.0 / 2048, THINNEST_CELL = 1e-9;
 
@@ -205,7 +211,7 @@ static pinn_status list_points(const spot_search *search, const point_set *set, 
 
 static pinn_status find_spots(const scene *where, const demand *item, const piece *live, arena *owner,
                               spot_list *found, error *err) {
-    if (item->table || item->set.boundary != SET_INTERIOR)
+    if (item->set.boundary != SET_INTERIOR)
         return PINN_OK;
     spot_search search = {.source = where->problem, .live = live, .owner = owner};
     pinn_status status = compile_formula(&search, item->residual, err);
@@ -233,12 +239,10 @@ static void add_up(const survey *gauges, const spot_list *spots, double scale, s
     }
 }
 
-static pinn_status read_alone(const attempt *subject, int demand_index, const piece *best, arena *owner,
-                              spot_reading *taken, error *err) {
-    demand item = subject->demands.items[demand_index];
+static pinn_status read_alone(const attempt *subject, int demand_index, demand item, const piece *best,
+                              arena *owner, spot_reading *taken, error *err) {
     spot_list spots = {0};
-    if (subject->gauges.system.places[demand_index].block >= 0)
-        TRY(find_spots(&subject->scene, &item, best, owner, &spots, err));
+    TRY(find_spots(&subject->scene, &item, best, owner, &spots, err));
     if (spots.points.rows.row_count == 0)
         return PINN_OK;
     item.table = &spots.points;
@@ -252,9 +256,49 @@ static pinn_status read_alone(const attempt *subject, int demand_index, const pi
     return status;
 }
 
+/* A demand on the boundary, restricted to one wall of the box: there it is like one with an `at`. */
+static demand on_wall(problem *source, demand item, int axis, bool is_upper, arena *owner) {
+    int count = source->variable_count;
+    bool *is_free = arena_copy(owner, item.set.is_free, (size_t)count, sizeof *is_free);
+    double *pinned = arena_copy(owner, item.set.pinned, (size_t)count, sizeof *pinned);
+    if (owner->failed)
+        return item;
+    is_free[axis] = false;
+    pinned[axis] = is_upper ? source->variables[axis].upper : source->variables[axis].lower;
+    item.set = (point_set){SET_INTERIOR, is_free, pinned, item.set.where};
+    for (int v = 0; v < count; v++) {
+        expr normal = expr_variable(source->pool, count + v);
+        expr value = expr_constant(source->pool, v != axis ? 0 : 2 * is_upper - 1);
+        item.residual = expr_substitute(source->pool, item.residual, 1, &normal, &value);
+        item.set.where = expr_substitute(source->pool, item.set.where, 1, &normal, &value);
+    }
+    return item;
+}
+
+static pinn_status read_walls(const attempt *subject, int demand_index, const piece *best, arena *owner,
+                              spot_reading *taken, error *err) {
+    problem *source = subject->scene.problem;
+    for (int wall = 0; wall < 2 * source->space_count; wall++) {
+        int axis = source->space[wall / 2];
+        if (source->variables[axis].is_periodic)
+            continue;
+        demand part = on_wall(source, subject->demands.items[demand_index], axis, wall % 2, owner);
+        TRY(read_alone(subject, demand_index, part, best, owner, taken, err));
+    }
+    taken->mass /= 2 * source->space_count;
+    return owner->failed ? error_no_memory(err) : PINN_OK;
+}
+
 pinn_status spots_read(const attempt *subject, int demand_index, const piece *best, arena *owner,
                        spot_reading *taken, error *err) {
     *taken = (spot_reading){0};
-    TRY(read_alone(subject, demand_index, best, owner, taken, err));
+    demand item = subject->demands.items[demand_index];
+    if (item.table || subject->gauges.system.places[demand_index].block < 0)
+        return PINN_OK;
+    bool has_walls = item.set.boundary == SET_WHOLE_BOUNDARY || item.set.boundary == SHAPE_DOMAIN_BOX;
+    if (has_walls && subject->scene.problem->space_count <= MOST_WALL_DIMENSIONS)
+        TRY(read_walls(subject, demand_index, best, owner, taken, err));
+    else
+        TRY(read_alone(subject, demand_index, item, best, owner, taken, err));
     return follow_first_rank(subject->context->team, 1, &taken->mass, err);
 }

@@ -11,7 +11,7 @@ typedef struct spot_reading {
      * that leaving out such a source makes. */
     double mass;
     double worst;
-    const double *worst_point; /* [variable]; NULL if there are no spots, as on a boundary or in a table */
+    const double *worst_point; /* [variable]; NULL if there are no spots, as on a shape or in a table */
 } spot_reading;
 
 /* Scales as the attempt's last reading does. */

@@ -74,6 +74,18 @@ static void a_free_constant_is_no_error(void **state) {
     solved_free(&run);
 }
 
+static void a_narrow_inlet_in_a_wall_is_not_overlooked(void **state) {
+    (void)state;
+    solved run =
+        solve_text("domain: {x: [0, 1], y: [0, 1]}\nunknowns: u\nequations: [laplacian(u) = 0]\n"
+                   "conditions:\n  - dn(u) + u = 1 + 1e7*exp(-((x - 0.3)^2 + y^2)/1e-14) on boundary\n"
+                   "network: {hidden: [6, 6]}\ntraining: [{optimizer: lm, steps: 15}]",
+                   (solve_options){0}, NULL);
+    assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+    assert_near(run.result.statements[1].worst_point[0], 0.3, 1e-6);
+    solved_free(&run);
+}
+
 static void a_scale_that_is_far_too_large_does_not_flatter(void **state) {
     (void)state;
     check_honest("domain: {t: [0, 2]}\nunknowns: {y: {scale: 1e4}}\nequations: [y' = -y]\n"
@@ -217,6 +229,7 @@ int main(void) {
         cmocka_unit_test(a_layer_that_the_residual_cannot_place_is_not_trusted),
         cmocka_unit_test(a_missing_condition_is_not_convergence),
         cmocka_unit_test(a_free_constant_is_no_error),
+        cmocka_unit_test(a_narrow_inlet_in_a_wall_is_not_overlooked),
         cmocka_unit_test(a_scale_that_is_far_too_large_does_not_flatter),
         cmocka_unit_test(the_estimate_is_near_the_true_error),
         cmocka_unit_test(the_worst_point_is_where_the_source_is_sharp),
