@@ -67,12 +67,10 @@ const char *pinn_warning(const pinn_context *context, size_t index) {
 }
 
 pinn_status api_warn(pinn_context *context, const char *format, ...) {
-    char message[ERROR_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    const char *copy = arena_format_list(&context->warning_memory, format, arguments);
     va_end(arguments);
-    const char *copy = arena_string(&context->warning_memory, message, strlen(message));
     if (!copy || !memory_reserve(&context->warnings, &context->warning_capacity, context->warning_count + 1,
                                  sizeof *context->warnings))
         return error_no_memory(&context->err);

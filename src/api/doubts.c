@@ -64,7 +64,7 @@ static expr measure_straying(void *context, expr e, const expr_node *node, const
     for (int k = is_integral(node); k < node->operand_count; k++)
         sum = expr_add(pool, sum, of_operands[k]);
     if (is_integral(node) && of_operands[0] != EXPR_ZERO)
-        sum = expr_add(pool, sum, expr_unary(pool, OP_ABS, integrate_like(pool, node, of_operands[0])));
+        sum = expr_add(pool, sum, integrate_like(pool, node, of_operands[0]));
     return sum;
 }
 
@@ -80,7 +80,7 @@ static pinn_status warn_of_straying(inquiry *asked, expr e) {
         return error_no_memory(&asked->context->err);
     TRY(api_evaluate(asked->context, asked->trained, asked->points, 1, &straying, values));
     for (size_t row = 0; row < rows; row++)
-        if (values[row] > 0)
+        if (fabs(values[row]) > 0)
             return points_warn_at(asked->context, source, asked->points, row, asked->name,
                                   "reads an unknown outside the domain, where nothing was solved");
     return PINN_OK;
@@ -137,7 +137,10 @@ static expr nudge_field(void *context, expr_pool *pool, expr e) {
 static expr size_of_integral(pinn_model *trained, expr integral) {
     expr_pool *pool = trained->source.checked->pool;
     const expr_node *node = expr_get(pool, integral);
-    expr plain = node->operands[0], nudged = expr_rewrite(pool, plain, nudge_field, trained);
+    expr plain = node->operands[0];
+    if (is_integral(expr_get(pool, plain)))
+        return integrate_like(pool, node, size_of_integral(trained, plain));
+    expr nudged = expr_rewrite(pool, plain, nudge_field, trained);
     expr squares = expr_add(pool, expr_multiply(pool, plain, plain), expr_multiply(pool, nudged, nudged));
     return integrate_like(pool, node, expr_unary(pool, OP_SQRT, squares));
 }

@@ -176,6 +176,26 @@ pinn_status points_sample(problem *source, size_t wanted, arena *owner, point_ta
     return PINN_OK;
 }
 
+static pinn_status warn_outside(pinn_context *context, const problem *source, const point_table *points) {
+    double *coordinates = memory_allocate((size_t)source->variable_count, sizeof *coordinates);
+    if (!coordinates)
+        return error_no_memory(&context->err);
+    size_t outside = 0;
+    text first = {0};
+    for (size_t row = 0; row < points->rows.row_count; row++)
+        if (!is_inside(source, points, row, coordinates) && outside++ == 0)
+            points_append_place(source, points, row, &first);
+    memory_free(coordinates);
+    pinn_status status = first.failed ? error_no_memory(&context->err) : PINN_OK;
+    if (outside > 0 && status == PINN_OK)
+        status = api_warn(
+            context,
+            "warning: %zu of %zu points %s outside the region, where nothing was solved; the first is%s",
+            outside, points->rows.row_count, outside == 1 ? "lies" : "lie", text_string(&first));
+    text_free(&first);
+    return status;
+}
+
 pinn_status points_choose(pinn_context *context, problem *source, const bool *is_needed,
                           const pinn_table *given, size_t grid, arena *owner, point_table *points) {
     error *err = &context->err;
@@ -183,7 +203,7 @@ pinn_status points_choose(pinn_context *context, problem *source, const bool *is
     TRY(plan_columns(&plan, is_needed, grid, owner, err));
     if (given || grid > 0) {
         TRY(expand(&plan, grid > 0 ? grid : 1, owner, points, err));
-        return points_warn_outside(context, source, points);
+        return warn_outside(context, source, points);
     }
     if ((size_t)plan.axis_count < sizeof default_grids / sizeof *default_grids) {
         TRY(expand(&plan, default_grids[plan.axis_count], owner, points, err));
@@ -207,26 +227,6 @@ void points_append_place(const problem *source, const point_table *points, size_
         text_printf(target, "%s%s = %.4g", shown == 1 ? " at " : ", ",
                     source->variables[points->variables[c]].name, value);
     }
-}
-
-pinn_status points_warn_outside(pinn_context *context, const problem *source, const point_table *points) {
-    double *coordinates = memory_allocate((size_t)source->variable_count, sizeof *coordinates);
-    if (!coordinates)
-        return error_no_memory(&context->err);
-    size_t outside = 0;
-    text first = {0};
-    for (size_t row = 0; row < points->rows.row_count; row++)
-        if (!is_inside(source, points, row, coordinates) && outside++ == 0)
-            points_append_place(source, points, row, &first);
-    memory_free(coordinates);
-    pinn_status status = first.failed ? error_no_memory(&context->err) : PINN_OK;
-    if (outside > 0 && status == PINN_OK)
-        status = api_warn(
-            context,
-            "warning: %zu of %zu points %s outside the region, where nothing was solved; the first is%s",
-            outside, points->rows.row_count, outside == 1 ? "lies" : "lie", text_string(&first));
-    text_free(&first);
-    return status;
 }
 
 pinn_status points_warn_at(pinn_context *context, const problem *source, const point_table *points,

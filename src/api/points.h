@@ -12,8 +12,6 @@ pinn_status points_choose(pinn_context *context, problem *source, const bool *is
 /* Up to `wanted` points, spread evenly over the region, with a column for every variable. */
 pinn_status points_sample(problem *source, size_t wanted, arena *owner, point_table *points, error *err);
 
-pinn_status points_warn_outside(pinn_context *context, const problem *source, const point_table *points);
-
 /* Warns that the expression `name` has this fault at one of the points. */
 pinn_status points_warn_at(pinn_context *context, const problem *source, const point_table *points,
                            size_t row, const char *name, const char *fault);

@@ -27,12 +27,10 @@ pinn_status report_finish(reporter *state, pinn_status status) {
 }
 
 const char *report_format(reporter *state, const char *format, ...) {
-    char words[ERROR_MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(words, sizeof words, format, arguments);
+    const char *copy = arena_format_list(&state->memory, format, arguments);
     va_end(arguments);
-    const char *copy = arena_string(&state->memory, words, strlen(words));
     return copy ? copy : "";
 }
 

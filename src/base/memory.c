@@ -87,17 +87,22 @@ char *arena_string(arena *owner, const char *string, size_t length) {
     return copy && length > 0 ? memcpy(copy, string, length) : copy;
 }
 
+char *arena_format_list(arena *owner, const char *format, va_list arguments) {
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *string = arena_allocate(owner, size, 1);
+    if (string)
+        vsnprintf(string, size, format, again);
+    va_end(again);
+    return string;
+}
+
 char *arena_format(arena *owner, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *string = arena_format_list(owner, format, arguments);
     va_end(arguments);
-    char *string = arena_allocate(owner, size, 1);
-    if (string) {
-        va_start(arguments, format);
-        vsnprintf(string, size, format, arguments);
-        va_end(arguments);
-    }
     return string;
 }
 

@@ -2,6 +2,7 @@
 #ifndef PINN_BASE_MEMORY_H
 #define PINN_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -26,6 +27,8 @@ void *arena_allocate(arena *owner, size_t count, size_t size); /* zeroed, aligne
 void *arena_copy(arena *owner, const void *items, size_t count, size_t size);
 char *arena_string(arena *owner, const char *string, size_t length);
 __attribute__((format(printf, 2, 3))) char *arena_format(arena *owner, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *arena_format_list(arena *owner, const char *format,
+                                                              va_list arguments);
 void arena_free(arena *owner);
 
 #define ARENA_NEW(owner, type, count) ((type *)arena_allocate(owner, (size_t)(count), sizeof(type)))

@@ -29,7 +29,4 @@ bool node_order_build(expr_pool *pool, int root_count, const expr *roots, node_o
 int node_order_position(const node_order *order, expr e); /* or -1 */
 void node_order_free(node_order *order);
 
-/* expr_fold for several roots, each of which is replaced by its result. */
-void pool_fold_all(expr_pool *pool, int root_count, expr *roots, expr_folder *fold, void *context);
-
 #endif

@@ -88,7 +88,8 @@ void node_order_free(node_order *order) {
     *order = (node_order){0};
 }
 
-void pool_fold_all(expr_pool *pool, int root_count, expr *roots, expr_folder *fold, void *context) {
+/* expr_fold for several roots, each of which is replaced by its result. */
+static void fold_all(expr_pool *pool, int root_count, expr *roots, expr_folder *fold, void *context) {
     node_order order;
     expr *results = NULL;
     if (node_order_build(pool, root_count, roots, &order))
@@ -109,7 +110,7 @@ void pool_fold_all(expr_pool *pool, int root_count, expr *roots, expr_folder *fo
 }
 
 expr expr_fold(expr_pool *pool, expr e, expr_folder *fold, void *context) {
-    pool_fold_all(pool, 1, &e, fold, context);
+    fold_all(pool, 1, &e, fold, context);
     return e;
 }
 
@@ -174,7 +175,7 @@ expr expr_substitute(expr_pool *pool, expr e, int count, const expr *from, const
 
 void expr_substitute_all(expr_pool *pool, int root_count, expr *roots, int count, const expr *from,
                          const expr *to) {
-    pool_fold_all(pool, root_count, roots, substitute_node, &(substitution){pool, count, from, to});
+    fold_all(pool, root_count, roots, substitute_node, &(substitution){pool, count, from, to});
 }
 
 static expr copy_node(void *target, expr e, const expr_node *node, const expr *operands) {

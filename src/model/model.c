@@ -8,7 +8,7 @@ static source_file copy_file(arena *owner, const source_file *file) {
                          .length = file->length};
 }
 
-bool problem_source_copy(arena *owner, const problem_source *source, problem_source *copy) {
+static bool copy_source(arena *owner, const problem_source *source, problem_source *copy) {
     const char **overrides = ARENA_NEW(owner, const char *, source->override_count);
     source_file *attachments = ARENA_NEW(owner, source_file, source->attachment_count);
     if (!overrides || !attachments)
@@ -28,7 +28,7 @@ bool problem_source_copy(arena *owner, const problem_source *source, problem_sou
 model *model_create(const problem_source *source) {
     arena memory = {0};
     model *created = ARENA_NEW(&memory, model, 1);
-    if (!created || !problem_source_copy(&memory, source, &created->source)) {
+    if (!created || !copy_source(&memory, source, &created->source)) {
         arena_free(&memory);
         return NULL;
     }

@@ -72,8 +72,7 @@ void model_free(model *target); /* takes NULL */
 /* How many features the inputs give, before the Fourier ones. */
 int piece_input_features(const piece_network *net);
 
-/* Deep copies into `owner`. False without memory. */
-bool problem_source_copy(arena *owner, const problem_source *source, problem_source *copy);
+/* A deep copy into `owner`. False without memory. */
 bool piece_copy(arena *owner, const piece *source, piece *copy);
 
 /* Both append a deep copy. False without memory. */

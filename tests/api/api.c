@@ -83,6 +83,18 @@ static void a_saved_model_answers_any_expression(void **state) {
     pinn_model_free(trained);
 }
 
+static void a_nested_integral_is_checked_as_one(void **state) {
+    (void)state;
+    pinn_model *trained = solve("domain: {x: {range: [0, 1], count: 6}}\nunknowns:\n"
+                                "  u: {ansatz: sum(x) + 1e-200*net}\nequations: u = sum(x) + 1\n"
+                                "network: {hidden: [2]}\nsampling: {points: 16}\n"
+                                "training: [{optimizer: adam, steps: 1}]\n",
+                                NULL, NULL);
+    assert_below(value_at(trained, "integral(u - 3, x)", NULL), 1e-12);
+    assert_null(pinn_warning(context, 0));
+    pinn_model_free(trained);
+}
+
 static void a_stored_model_with_measurements_loads(void **state) {
     (void)state;
     pinn_model *loaded;
@@ -105,6 +117,7 @@ static void values_that_cannot_be_trusted_come_with_a_warning(void **state) {
         {"integral(T(s, t), s in [3, 0])", "outside the domain"},
         {"log(x - 2)", "is not finite"}};
     static const char *const trusted[] = {"integral(T, x)",
+                                          "integral((x - 1)*w, x, t)",
                                           "integral(T*cos(pi*x*40), x, t)",
                                           "integral(T(x, s)/sqrt(t - s), s in [0, t])",
                                           "integral(T - x^2*t, x)",
@@ -385,6 +398,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         api_test(a_saved_model_answers_any_expression),
         api_test(a_stored_model_with_measurements_loads),
+        api_test(a_nested_integral_is_checked_as_one),
         api_test(values_that_cannot_be_trusted_come_with_a_warning),
         api_test(points_bind_by_name_and_grids_fill_the_rest),
         api_test(wrong_arguments_get_a_message),

@@ -21,7 +21,8 @@ static size_t larger(size_t a, size_t b) {
     return a > b ? a : b;
 }
 
-size_t plan_stride(size_t points) {
+/* The length of a row for this many points. It has many factors of two, for alignment and for slabs. */
+static size_t plan_stride(size_t points) {
     size_t unit = MIN_PADDING;
     while (unit < MAX_PADDING && 32 * unit <= points) /* at most a sixteenth is padding */
         unit *= 2;

@@ -53,9 +53,6 @@ typedef struct term_plan {
 term_plan *plan_create(gpu *device, const term *source); /* NULL on failure */
 void plan_free(gpu *device, term_plan *plan);
 
-/* The length of a row for this many points. It has many factors of two, for alignment and for slabs. */
-size_t plan_stride(size_t points);
-
 /* Into how many slabs, at most, the sum over points of a network's gradient is cut. */
 size_t plan_slab_limit(const network *net);
 

@@ -45,7 +45,8 @@ int inspect_argument_position(const unknown *function, int variable_index) {
     return -1;
 }
 
-double inspect_rounding(const variable *range) {
+/* How far a computed number may lie from an end of the range and still mean that end. */
+static double inspect_rounding(const variable *range) {
     return 1e-12 * (range->upper - range->lower) + 1e-15 * fmax(fabs(range->lower), fabs(range->upper));
 }
 

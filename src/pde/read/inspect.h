@@ -23,9 +23,6 @@ bool inspect_is_choice(operation op);
 /* Where the variable stands among the unknown's arguments, or -1. */
 int inspect_argument_position(const unknown *function, int variable_index);
 
-/* How far a computed number may lie from an end of the range and still mean that end. */
-double inspect_rounding(const variable *range);
-
 /* -1 at the lower end of the range, 1 at the upper, and otherwise 0. */
 int inspect_end(const variable *range, double coordinate);
 
