@@ -112,10 +112,26 @@ static double difference(const examination *exam, int k, bool counts_constant) {
     return counts_constant && !is_potential ? sample_rms(values) : sample_spread(values).deviation;
 }
 
-static pinn_status compare_with_twin(examination *exam, error *err) {
+/* The slack of the loosest unknown, relative to its size. */
+static double find_slack(const examination *exam) {
+    double most = 0;
+    for (int k = 0; k < exam->best->field_count; k++) {
+        field_tally own = {0};
+        add_spread(&own, 1, exam->spreads[k], assumed_scale(exam, k));
+        most = fmax(most, exam->slacks[k] / field_tally_size(own));
+    }
+    return most;
+}
+
+static pinn_status compare_with_twin(trainer *source, const answer *earlier, double density,
+                                     examination *exam, error *err) {
+    exam->other.density = density;
+    TRY(twin_find(source, exam->best, exam->residual, earlier->twins, &exam->other, err));
     TRY(survey_difference(exam, exam->other.tangent, err));
-    for (int k = 0; k < exam->best->field_count; k++)
+    for (int k = 0; k < exam->best->field_count; k++) {
         exam->changes[k] = pow(difference(exam, k, true), 2);
+        exam->slacks[k] = 0;
+    }
     for (int p = 0; p < TWIN_PROBES; p++) {
         TRY(survey_difference(exam, exam->other.probes[p], err));
         for (int k = 0; k < exam->best->field_count; k++)
@@ -165,19 +181,13 @@ static pinn_status examine(trainer *source, const answer *earlier, examination *
     exam->has_twin = !earlier->lacks_twin && last.residual <= worth && twin_is_affordable(best);
     if (!exam->has_twin)
         return PINN_OK;
-    TRY(twin_find(source, best, last.residual, earlier->twins, &exam->other, err));
-    return compare_with_twin(exam, err);
-}
-
-/* The slack of the loosest unknown, relative to its size. */
-static double find_slack(const examination *exam) {
-    double most = 0;
-    for (int k = 0; k < exam->best->field_count; k++) {
-        field_tally own = {0};
-        add_spread(&own, 1, exam->spreads[k], assumed_scale(exam, k));
-        most = fmax(most, exam->slacks[k] / field_tally_size(own));
-    }
-    return most;
+    TRY(compare_with_twin(source, earlier, 1, exam, err));
+    /* A network that has grown sharp at a kink can stray there between the twin's points. More points take
+     * that slack away, and leave the problem's own. */
+    double density = twin_closer_density(best);
+    if (find_slack(exam) > ANSWER_MOST_SLACK && density > 1)
+        TRY(compare_with_twin(source, earlier, density, exam, err));
+    return PINN_OK;
 }
 
 /* Growth in time is left to the windows and their twins, and what measurements leave open to the standard

@@ -6,6 +6,7 @@
 
 enum { MOST_TWIN_PARAMETERS = 4500, TWIN_DRAW = 1 << 17 };
 static const double FRESH_ROWS = 3, PROBE_DAMPING = 1e-30;
+static const double CLOSER_DENSITY = 8, CLOSER_WORK = 3e11;
 
 /* Light enough to follow a direction that changes the answer a great deal and the residual hardly at all,
  * and to leave a change as long as the tangent itself free. Less would only chase the points. */
@@ -22,6 +23,10 @@ bool twin_is_affordable(const piece *best) {
 
 double twin_work(const piece *best) {
     return twin_is_affordable(best) ? 2 * (FRESH_ROWS + 1) * pow((double)best->parameter_count, 3) : 0;
+}
+
+double twin_closer_density(const piece *best) {
+    return fmin(fmax(floor(CLOSER_WORK / twin_work(best)), 1), CLOSER_DENSITY);
 }
 
 /* Training's adapted points mark what uniform points would miss, such as a shock. They are points of
@@ -60,7 +65,7 @@ static pinn_status step(trainer *source, const piece *best, term_system *system,
     polish_task task = {.parameters = best->parameters,
                         .tangent = best->tangent,
                         .trained = borrow_points(source, system),
-                        .fresh_rows = FRESH_ROWS,
+                        .fresh_rows = FRESH_ROWS * found->density,
                         .draw = TWIN_DRAW};
     TRY(workspace_status(&system->goal.space, err));
     TRY(polish_create(&system->goal, solver, err));

@@ -7,12 +7,15 @@
 bool twin_is_affordable(const piece *best);
 /* The operations that it takes, as the budget would count them; 0 if it is not affordable. */
 double twin_work(const piece *best);
+/* The density that a second look can afford; 1 if there is nothing to gain. */
+double twin_closer_density(const piece *best);
 
 enum { TWIN_PROBES = 3 };
 
 /* Tangents of the same network as `best`, and what else the same factorisation shows. The caller provides
  * the arrays. Where the step is not finite, the twin's tangent is NaN. */
 typedef struct twin {
+    double density; /* given: the number of points, over the usual number */
     double *tangent;
     /* Answers that satisfy the statements about as well as `best` does. If they lie far from it, a small
      * residual proves nothing, even if the twin happens to agree. */

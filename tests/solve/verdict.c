@@ -64,6 +64,21 @@ static void a_missing_condition_is_not_convergence(void **state) {
     solved_free(&run);
 }
 
+/* The initial values have a kink where the period closes. */
+static void a_kink_is_not_taken_for_a_missing_condition(void **state) {
+    (void)state;
+    const char *const seeds[] = {"seed=1", "seed=2", "seed=4"};
+    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++) {
+        solved run = solve_text("domain: {x: [-1, 1], t: [0, 0.004]}\nperiodic: [x]\nunknowns: u\n"
+                                "equations: [u_t = 1e-4*u_xx + 5*u - 5*u^3]\n"
+                                "conditions:\n  - u(x, 0) = x^2*cos(pi*x)\nnetwork: {hidden: [10, 10, 10]}\n"
+                                "training: [{optimizer: lm, steps: 160}]",
+                                (solve_options){0}, seeds[i]);
+        assert_below(run.result.error_estimate, 1e-2);
+        solved_free(&run);
+    }
+}
+
 static void a_free_constant_is_no_error(void **state) {
     (void)state;
     solved run = solve_text("domain: {x: [0, pi]}\nunknowns: u\nequations: [u'' = cos(x)]\n"
@@ -228,6 +243,7 @@ int main(void) {
         cmocka_unit_test(errors_that_windows_hand_on_are_counted),
         cmocka_unit_test(a_layer_that_the_residual_cannot_place_is_not_trusted),
         cmocka_unit_test(a_missing_condition_is_not_convergence),
+        cmocka_unit_test(a_kink_is_not_taken_for_a_missing_condition),
         cmocka_unit_test(a_free_constant_is_no_error),
         cmocka_unit_test(a_narrow_inlet_in_a_wall_is_not_overlooked),
         cmocka_unit_test(a_scale_that_is_far_too_large_does_not_flatter),
