@@ -196,6 +196,7 @@ pinn_status recipe_open(solve_context *context, recipe *made, error *err) {
     TRY(answer_create(context->problem, &made->marched, err));
     if (context->options->resume)
         return resume(made, context->options->resume, err);
+    TRY(remedies_choose_size(made, err));
     return recipe_begin_afresh(made, NULL, err);
 }
 

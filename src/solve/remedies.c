@@ -16,6 +16,7 @@ static const double ROUGHLY_RIGHT = 1e-2, SHOWS_SCALES = 1e-3, SMOOTH = 1e-5;
 static const double ROUNDING = 3e-14;              /* a residual that f64 can hardly better */
 static const double GAINING = 0.5, UNMOVED = 0.85; /* a score over that of the review before */
 static const double GROWTH = 1.4, GROWN_STEPS = 40, HIGHER_FREQUENCY = 3;
+static const double LOOSE_TOLERANCE = 1e-4, SMALL_SIZE = 0.8; /* at which a step costs a third */
 
 static double tolerance_of(const recipe *source) {
     return source->context->problem->settings.tolerance;
@@ -53,6 +54,34 @@ static bool may_march(const recipe *source) {
 static pinn_status end(recipe *target, ending why, error *err) {
     target->ending = why;
     return recipe_conclude_whole(target, err);
+}
+
+pinn_status remedies_choose_size(recipe *target, error *err) {
+    problem *stated = target->context->problem;
+    if (tolerance_of(target) < LOOSE_TOLERANCE || stated->variable_count == 1 ||
+        stated->settings.hidden_count > 0 || target->context->options->warm_start)
+        return PINN_OK;
+    arena scratch = {0};
+    piece usual;
+    pinn_status status = layout_piece(stated, &target->choice, &scratch, &usual, err);
+    if (status == PINN_OK && phase_count(stated, usual.parameter_count) == 0)
+        target->choice.size = SMALL_SIZE;
+    arena_free(&scratch);
+    return status;
+}
+
+/* The small network gets no remedies: once it has had its turn, the usual recipe starts. */
+static pinn_status consider_usual_size(recipe *target, error *err) {
+    uint64_t patience = target->best.reading.residual < ROUGHLY_RIGHT ? PATIENT_STEPS : RIVAL_STEPS;
+    if (target->trainer.step < patience && target->trainer.state == TRAINER_RUNNING)
+        return PINN_OK;
+    TRY(recipe_conclude_whole(target, err));
+    context_note(target->context, &target->context->choices,
+                 "Started again with a larger network, as a small one reached a residual of %.1e.",
+                 target->best.reading.residual);
+    target->choice.size = 1;
+    target->review_seconds = 0;
+    return recipe_begin_afresh(target, NULL, err);
 }
 
 /* Starts again if the answer so far shows that an unknown's scale or offset is far off. */
@@ -256,6 +285,8 @@ static pinn_status review(recipe *target, error *err) {
     if (target->ending != ENDING_NONE)
         return PINN_OK;
     target->next_review = 2 * target->trainer.step;
+    if (target->choice.size < 1)
+        return consider_usual_size(target, err);
     pace progress = find_pace(target, plain);
     bool has_changed = false;
     if (target->rivalry != RIVAL_RUNNING)

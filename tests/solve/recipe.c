@@ -21,6 +21,28 @@ static void a_smooth_field_gets_ten_digits(void **state) {
           1e-10);
 }
 
+#define BOWL                                                                                                 \
+    "domain: {x: [0, 1], y: [0, 1]}\nunknowns: u\nequations: [laplacian(u) = 4]\n"                           \
+    "conditions: [u = x^2 + y^2 on boundary]\nexact: {u: x^2 + y^2}\n"
+
+static void a_loose_tolerance_is_met_by_a_smaller_network(void **state) {
+    (void)state;
+    solved loose = solve_to(BOWL "tolerance: 1e-3", 1e-3), tight = solve_to(BOWL "tolerance: 1e-6", 1e-6);
+    assert_true(loose.model->pieces[0].parameter_count < tight.model->pieces[0].parameter_count);
+    solved_free(&loose);
+    solved_free(&tight);
+}
+
+static void the_usual_recipe_follows_a_small_network_that_falls_short(void **state) {
+    (void)state;
+    solved run = solve_to("domain: {x: [0, 1], t: [0, 60]}\nunknowns: u\nequations: [u_tt = -u]\n"
+                          "conditions:\n  - u(x, 0) = x\n  - u_t(x, 0) = 0\nexact: {u: x*cos(t)}\n"
+                          "tolerance: 1e-4",
+                          1e-2);
+    assert_true(solved_chose(&run, "a larger network"));
+    solved_free(&run);
+}
+
 static void units_do_not_matter(void **state) {
     (void)state;
     check("domain: {x: [0, 2e-7]}\nunknowns: u\nequations: [u'' = -1e14*u]\n"
@@ -89,6 +111,8 @@ static void fourier_features_and_periodic_inputs_train(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_smooth_field_gets_ten_digits),
+        cmocka_unit_test(a_loose_tolerance_is_met_by_a_smaller_network),
+        cmocka_unit_test(the_usual_recipe_follows_a_small_network_that_falls_short),
         cmocka_unit_test(units_do_not_matter),
         cmocka_unit_test(unknowns_of_very_different_sizes_each_get_their_digits),
         cmocka_unit_test(a_zero_or_constant_answer_converges),
