@@ -196,7 +196,10 @@ pinn_status recipe_open(solve_context *context, recipe *made, error *err) {
     TRY(answer_create(context->problem, &made->marched, err));
     if (context->options->resume)
         return resume(made, context->options->resume, err);
-    TRY(remedies_choose_size(made, err));
+    if (context->options->warm_start)
+        made->rivalry = RIVAL_SETTLED;
+    else
+        TRY(start_choose(context->problem, &made->choice, err));
     return recipe_begin_afresh(made, NULL, err);
 }
 

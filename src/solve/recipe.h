@@ -91,8 +91,6 @@ pinn_status recipe_review(recipe *target, reading *plain, error *err);
 pinn_status recipe_conclude_whole(recipe *target, error *err);
 
 pinn_status stages_advance(recipe *target, error *err);
-/* Before the first attempt: a loose tolerance is tried with a small network. */
-pinn_status remedies_choose_size(recipe *target, error *err);
 pinn_status remedies_advance(recipe *target, error *err);
 double remedies_fraction(const recipe *source);
 pinn_status march_begin(recipe *target, error *err);

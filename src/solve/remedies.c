@@ -3,6 +3,7 @@
 
 #include "solve/recipe.h"
 #include "solve/scales.h"
+#include "solve/start.h"
 
 enum { FIRST_REVIEW = 12, RIVAL_STEPS = 48, PATIENT_STEPS = 96, MOST_RESCALES = 2, MOST_RESTARTS = 3 };
 
@@ -16,7 +17,6 @@ static const double ROUGHLY_RIGHT = 1e-2, SHOWS_SCALES = 1e-3, SMOOTH = 1e-5;
 static const double ROUNDING = 3e-14;              /* a residual that f64 can hardly better */
 static const double GAINING = 0.5, UNMOVED = 0.85; /* a score over that of the review before */
 static const double GROWTH = 1.4, GROWN_STEPS = 40, HIGHER_FREQUENCY = 3;
-static const double LOOSE_TOLERANCE = 1e-4, SMALL_SIZE = 0.8; /* at which a step costs a third */
 
 static double tolerance_of(const recipe *source) {
     return source->context->problem->settings.tolerance;
@@ -54,34 +54,6 @@ static bool may_march(const recipe *source) {
 static pinn_status end(recipe *target, ending why, error *err) {
     target->ending = why;
     return recipe_conclude_whole(target, err);
-}
-
-pinn_status remedies_choose_size(recipe *target, error *err) {
-    problem *stated = target->context->problem;
-    if (tolerance_of(target) < LOOSE_TOLERANCE || stated->variable_count == 1 ||
-        stated->settings.hidden_count > 0 || target->context->options->warm_start)
-        return PINN_OK;
-    arena scratch = {0};
-    piece usual;
-    pinn_status status = layout_piece(stated, &target->choice, &scratch, &usual, err);
-    if (status == PINN_OK && phase_count(stated, usual.parameter_count) == 0)
-        target->choice.size = SMALL_SIZE;
-    arena_free(&scratch);
-    return status;
-}
-
-/* The small network gets no remedies: once it has had its turn, the usual recipe starts. */
-static pinn_status consider_usual_size(recipe *target, error *err) {
-    uint64_t patience = target->best.reading.residual < ROUGHLY_RIGHT ? PATIENT_STEPS : RIVAL_STEPS;
-    if (target->trainer.step < patience && target->trainer.state == TRAINER_RUNNING)
-        return PINN_OK;
-    TRY(recipe_conclude_whole(target, err));
-    context_note(target->context, &target->context->choices,
-                 "Started again with a larger network, as a small one reached a residual of %.1e.",
-                 target->best.reading.residual);
-    target->choice.size = 1;
-    target->review_seconds = 0;
-    return recipe_begin_afresh(target, NULL, err);
 }
 
 /* Starts again if the answer so far shows that an unknown's scale or offset is far off. */
@@ -161,8 +133,8 @@ static pinn_status consider_rival(recipe *target, bool *has_changed, error *err)
     target->rivalry = RIVAL_SETTLED;
     /* The goal will have risen to this by the time that a rival has had its turn. */
     double soon = pow(2, GOAL_EXPONENT) * residual_goal(target), residual = target->best.reading.residual;
-    *has_changed = given->hidden_count == 0 && !given->has_activation && residual > 2 * soon &&
-                   residual < SHOWS_SCALES && !target->context->options->warm_start;
+    *has_changed =
+        given->hidden_count == 0 && !given->has_activation && residual > 2 * soon && residual < SHOWS_SCALES;
     return *has_changed ? start_rival(target, err) : PINN_OK;
 }
 
@@ -185,7 +157,7 @@ static pinn_status grow(recipe *target, bool *has_grown, error *err) {
         target->choice = choice;
         target->narrower_score = target->best.reading.score;
         context_note(target->context, &target->context->choices,
-                     "Widened the network to %zu parameters, as the residual had slowed at %.1e.",
+                     "Widened the network to %zu parameters, to go beyond a residual of %.1e.",
                      wider.parameter_count, target->best.reading.residual);
         status = recipe_conclude_whole(target, err);
     }
@@ -193,6 +165,24 @@ static pinn_status grow(recipe *target, bool *has_grown, error *err) {
         status = recipe_continue_with(target, &wider, 100 * target->trainer.lm.damping, err);
     arena_free(&scratch);
     return status;
+}
+
+/* The small network of a loose tolerance gets no remedies: once it has had its turn, the usual recipe starts.
+ * A run that was resumed with a tighter tolerance keeps what it has. */
+static pinn_status consider_usual_size(recipe *target, error *err) {
+    bool has_grown = false;
+    if (tolerance_of(target) < START_LOOSE_TOLERANCE)
+        TRY(grow(target, &has_grown, err));
+    uint64_t patience = target->best.reading.residual < ROUGHLY_RIGHT ? PATIENT_STEPS : RIVAL_STEPS;
+    if (has_grown || (target->trainer.step < patience && target->trainer.state == TRAINER_RUNNING))
+        return PINN_OK;
+    TRY(recipe_conclude_whole(target, err));
+    context_note(target->context, &target->context->choices,
+                 "Started again with a larger network, as a small one reached a residual of %.1e.",
+                 target->best.reading.residual);
+    target->choice.size = 1;
+    target->review_seconds = 0;
+    return recipe_begin_afresh(target, NULL, err);
 }
 
 static pinn_status restart(recipe *target, error *err) {

@@ -9,6 +9,7 @@
 
 /* A guess only picks the branch, and a loose fit leaves the network smooth. */
 enum { GUESS_STEPS = 10, WARM_STEPS = 40, ADAM_STEPS_PER_LM_STEP = 50, MOST_SHRINKS = 4 };
+static const double SMALL_SIZE = 0.8; /* at which a step costs a third */
 
 /* What the unknowns should start near. */
 typedef struct targets {
@@ -82,10 +83,26 @@ static pinn_status lay_out(solve_context *context, const scene *where, const lay
     return scales_choose(context, where, spreads, made, err);
 }
 
+pinn_status start_choose(problem *source, layout_choice *choice, error *err) {
+    *choice = (layout_choice){.size = 1, .frequency = 1};
+    if (source->settings.tolerance < START_LOOSE_TOLERANCE || source->variable_count == 1 ||
+        source->settings.hidden_count > 0)
+        return PINN_OK;
+    arena scratch = {0};
+    piece usual;
+    pinn_status status = layout_piece(source, choice, &scratch, &usual, err);
+    if (status == PINN_OK && phase_count(source, usual.parameter_count) == 0)
+        choice->size = SMALL_SIZE;
+    arena_free(&scratch);
+    return status;
+}
+
 pinn_status start_layout(solve_context *context, const scene *where, arena *owner, piece *made, error *err) {
+    layout_choice first;
+    TRY(start_choose(context->problem, &first, err));
     targets wanted;
     TRY(find_targets(where, NULL, owner, &wanted, err));
-    return lay_out(context, where, NULL, NULL, &wanted, owner, made, err);
+    return lay_out(context, where, &first, NULL, &wanted, owner, made, err);
 }
 
 static pinn_status train_briefly(attempt *subject, uint64_t steps, error *err) {

@@ -5,6 +5,11 @@
 #include "solve/attempt.h"
 #include "solve/layout.h"
 
+#define START_LOOSE_TOLERANCE 1e-4
+
+/* The layout of the first attempt. It is smaller than usual for a loose tolerance. */
+pinn_status start_choose(problem *source, layout_choice *choice, error *err);
+
 /* Layout and scales alone, as the first attempt would have them. */
 pinn_status start_layout(solve_context *context, const scene *where, arena *owner, piece *made, error *err);
 

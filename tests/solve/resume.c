@@ -66,6 +66,19 @@ static void a_time_limit_leaves_a_run_that_resumes(void **state) {
     solved_free(&cut);
 }
 
+static void a_tighter_tolerance_builds_on_the_small_network(void **state) {
+    (void)state;
+    const char *plate = "domain: {x: [0, 1], y: [0, 2]}\nunknowns: u\nequations: [laplacian(u) = 0]\n"
+                        "conditions: [u = exp(x)*cos(y) on boundary]\nexact: {u: exp(x)*cos(y)}";
+    solved rough = solve_text(plate, (solve_options){0}, "tolerance=1e-3");
+    solved fine = solve_text(plate, (solve_options){.resume = rough.model}, "tolerance=1e-11");
+    assert_int_equal(fine.result.verdict, PINN_OK);
+    assert_true(solved_chose(&fine, "Widened"));
+    assert_below(fine.result.errors[0], 1e-11);
+    solved_free(&fine);
+    solved_free(&rough);
+}
+
 static void a_run_of_another_shape_is_refused(void **state) {
     (void)state;
     solved first = solve_text(SWING, (solve_options){0}, "training=[{optimizer: adam, steps: 2}]"), second;
@@ -95,6 +108,7 @@ int main(void) {
         cmocka_unit_test(stages_resume_exactly),
         cmocka_unit_test(the_default_recipe_resumes_exactly),
         cmocka_unit_test(a_time_limit_leaves_a_run_that_resumes),
+        cmocka_unit_test(a_tighter_tolerance_builds_on_the_small_network),
         cmocka_unit_test(a_run_of_another_shape_is_refused),
         cmocka_unit_test(a_warm_start_is_ahead_of_a_cold_one),
     };
