@@ -6,7 +6,8 @@
 enum {
     MIN_CHUNK_COST = 400000, /* multiply-adds; less would not repay a thread's start */
     PARAMETER_COST = 1000, /* and for each parameter of a gradient, so that adding up the parts stays small */
-    REVERSE_FACTOR = 3     /* the cost of a pass with derivatives, in forward passes */
+    FEW_CHUNKS = 16,
+    REVERSE_FACTOR = 3 /* the cost of a pass with derivatives, in forward passes */
 };
 
 typedef struct call {
@@ -24,12 +25,15 @@ static bool is_linearised(const call *work) {
     return work->task.goal == GOAL_JACOBIAN || work->task.goal == GOAL_GRADIENT;
 }
 
-/* A power of two, which divides evenly among the usual numbers of threads. */
+/* A power of two, which divides evenly among the usual numbers of threads. The first few cuts are worth
+ * more adding up, or a wide network on a small batch would stay on one thread. */
 static size_t chunks_for(double cost, size_t parameter_count) {
     size_t count = 1;
-    while (count < MAX_CHUNKS &&
-           2 * (double)(count * (MIN_CHUNK_COST + PARAMETER_COST * parameter_count)) <= cost)
-        count *= 2;
+    for (; count < MAX_CHUNKS; count *= 2) {
+        size_t parameter_cost = PARAMETER_COST * least(count, FEW_CHUNKS) / FEW_CHUNKS;
+        if (2 * (double)(count * (MIN_CHUNK_COST + parameter_cost * parameter_count)) > cost)
+            break;
+    }
     return count;
 }
 
