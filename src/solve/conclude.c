@@ -191,10 +191,10 @@ static pinn_status examine(trainer *source, const answer *earlier, examination *
 }
 
 /* Growth in time is left to the windows and their twins, and what measurements leave open to the standard
- * errors. */
+ * errors. A short window hides a missing boundary condition, though. */
 static double find_magnification(const examination *exam) {
     const attempt *subject = exam->subject;
-    if (problem_can_march(subject->scene.problem))
+    if (problem_can_march(subject->scene.problem) && !problem_may_lack_conditions(subject->scene.problem))
         return 0;
     for (int d = 0; d < subject->demands.count; d++)
         if (subject->demands.items[d].kind == STATEMENT_MEASUREMENT)
@@ -245,7 +245,7 @@ static pinn_status add_to_answer(const examination *exam, answer *target, error 
         target->fields[k].change += share * exam->changes[k];
     }
     target->slack = fmax(target->slack, find_slack(exam));
-    target->magnification = find_magnification(exam);
+    target->magnification = fmax(target->magnification, find_magnification(exam));
     piece other = *exam->best;
     other.tangent = exam->other.tangent;
     return answer_add_piece(target, exam->best, exam->has_twin ? &other : NULL, err);

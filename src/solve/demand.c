@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "pde/read/inspect.h"
+
 uint64_t derived_seed(uint64_t seed, uint64_t purpose) {
     return seed * 0x9e3779b97f4a7c15ULL + purpose;
 }
@@ -11,10 +13,7 @@ static expr residual_of(problem *source, const statement *said) {
 }
 
 static int time_argument(const problem *source, int k) {
-    for (int i = 0; i < source->unknowns[k].argument_count; i++)
-        if (source->unknowns[k].arguments[i] == source->time)
-            return i;
-    return -1;
+    return inspect_argument_position(&source->unknowns[k], source->time);
 }
 
 typedef struct field_search {
@@ -80,10 +79,7 @@ int problem_order(problem *source) {
 }
 
 static bool is_argument(const unknown *field, int index) {
-    for (int i = 0; i < field->argument_count; i++)
-        if (field->arguments[i] == index)
-            return true;
-    return false;
+    return inspect_argument_position(field, index) >= 0;
 }
 
 expr unknown_where(problem *source, int k) {
@@ -220,6 +216,39 @@ bool problem_can_march(problem *source) {
             return false;
     }
     return orders > 0;
+}
+
+/* The most conditions in a variable of space that a statement can stand for. */
+static int ends_held(const statement *said, int variable_index) {
+    if (said->set.boundary != SET_INTERIOR)
+        return said->set.where == EXPR_ONE ? 2 : 1;
+    return !said->set.is_free[variable_index];
+}
+
+static bool lacks_conditions_in(problem *source, int k, int variable_index) {
+    int argument = inspect_argument_position(&source->unknowns[k], variable_index), order = 0, given = 0;
+    for (int s = 0; argument >= 0 && s < source->statement_count; s++) {
+        const statement *said = &source->statements[s];
+        int own = highest_order(source, residual_of(source, said), k, argument);
+        if (own < 0 || said->kind == STATEMENT_MEASUREMENT || !said->set.is_free[source->time])
+            continue;
+        int ends = ends_held(said, variable_index);
+        given += ends;
+        order = ends == 0 && own > order ? own : order;
+    }
+    return given < order;
+}
+
+bool problem_may_lack_conditions(problem *source) {
+    for (int k = 0; k < source->unknown_count; k++) {
+        if (source->unknowns[k].ansatz != EXPR_NONE || unknown_is_potential(source, k))
+            continue;
+        for (int i = 0; i < source->space_count; i++)
+            if (!source->variables[source->space[i]].is_periodic &&
+                lacks_conditions_in(source, k, source->space[i]))
+                return true;
+    }
+    return false;
 }
 
 typedef struct switch_search {

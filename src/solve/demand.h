@@ -50,6 +50,9 @@ expr finished_field(problem *source, int k);
 
 /* Whether the problem runs forward from initial values, so that it can be solved a window at a time. */
 bool problem_can_march(problem *source);
+/* Whether an unknown of a problem in time has fewer conditions in a variable of space than its order there.
+ * That can be right, as at an outflow or a singular end. */
+bool problem_may_lack_conditions(problem *source);
 /* The first time after `after` at which a statement switches branches; infinite if there is none. */
 double problem_next_switch(problem *source, double after);
 

@@ -95,6 +95,8 @@ static pinn_status accept(recipe *target, double growth, error *err) {
     TRY(conclude_attempt(&target->trainer, &best, limits, &target->marched, err));
     if (target->marched.piece_count == count)
         return cut_window(target, length / 4, err);
+    /* What all of time leaves open, a short window hardly shows. */
+    target->marched.magnification = fmax(target->marched.magnification, target->whole.magnification);
     if (answer_is_complete(&target->marched)) {
         target->ending = ENDING_MARCHED;
         return PINN_OK;

@@ -14,6 +14,7 @@ static const double USUAL_MAGNIFICATION = 0.05; /* error over residual, until it
 
 /* Residuals: of an answer with the right shape, of one that shows its scales, of a smooth solution. */
 static const double ROUGHLY_RIGHT = 1e-2, SHOWS_SCALES = 1e-3, SMOOTH = 1e-5;
+static const double AMPLE = 1e-10;                 /* a residual that no verdict finds fault with */
 static const double ROUNDING = 3e-14;              /* a residual that f64 can hardly better */
 static const double GAINING = 0.5, UNMOVED = 0.85; /* a score over that of the review before */
 static const double GROWTH = 1.4, GROWN_STEPS = 40, HIGHER_FREQUENCY = 3;
@@ -255,6 +256,9 @@ static pinn_status consider_stopping(recipe *target, error *err) {
         if (is_right && (is_exact || answer_estimate(&target->whole) <= 2 * error_goal(target)))
             return end(target, ENDING_ACCURATE, err);
     }
+    /* The magnification is the problem's own, and no remedy lowers it. */
+    if (target->best.reading.residual < AMPLE && answer_judge(&target->whole) == JUDGED_DELICATE)
+        return end(target, ENDING_STALLED, err);
     return target->context->work >= budget(target) ? end(target, ENDING_BUDGET, err) : PINN_OK;
 }
 

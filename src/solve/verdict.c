@@ -49,7 +49,8 @@ static void say_judgement(const answer *given, text *reason) {
     else if (judged == JUDGED_DELICATE)
         text_printf(reason,
                     ", but the problem magnifies errors at least %.0e times, so a very different answer may "
-                    "fit as well; a further condition, such as a symmetry, may settle it.",
+                    "fit as well; a condition may be missing, or a further one, such as a symmetry, may "
+                    "settle it.",
                     given->magnification);
     else if (judged == JUDGED_LARGE_ERROR && isnan(estimate))
         text_printf(reason, ", but the answer is far smaller than the scale that this is measured against.");

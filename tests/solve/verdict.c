@@ -64,6 +64,31 @@ static void a_missing_condition_is_not_convergence(void **state) {
     solved_free(&run);
 }
 
+#define STRIP(equation, conditions)                                                                          \
+    "domain: {x: [0, 1], t: [0, 1]}\nunknowns: u\nequations: [" equation "]\nconditions:\n"                  \
+    "  - u(x, 0) = sin(3*x)\n" conditions "network: {hidden: [14, 14]}\n"
+
+static void a_missing_boundary_condition_in_time_is_not_convergence(void **state) {
+    (void)state;
+    const char *const problems[] = {STRIP("u_t = 0.1*u_xx", "  - u(0, t) = 0\n"), STRIP("u_t + u_x = 0", ""),
+                                    STRIP("u_tt = u_xx", "  - u_t(x, 0) = 0\n  - u(0, t) = 0\n")};
+    for (size_t i = 0; i < sizeof problems / sizeof *problems; i++) {
+        solved run = solve_text(problems[i], (solve_options){0}, "training=[{optimizer: lm, steps: 30}]");
+        assert_int_equal(run.result.verdict, PINN_NOT_CONVERGED);
+        assert_non_null(strstr(run.result.reason, "a condition may be missing"));
+        solved_free(&run);
+    }
+}
+
+static void an_outflow_needs_no_condition(void **state) {
+    (void)state;
+    solved run = solve_text(STRIP("u_t + (x - 0.5)*u_x = 0", "") "exact: {u: sin(1.5 + 3*(x - 0.5)*exp(-t))}",
+                            (solve_options){0}, "tolerance=1e-7");
+    assert_int_equal(run.result.verdict, PINN_OK);
+    assert_below(run.result.errors[0], 1e-6);
+    solved_free(&run);
+}
+
 /* The initial values have a kink where the period closes. */
 static void a_kink_is_not_taken_for_a_missing_condition(void **state) {
     (void)state;
@@ -243,6 +268,8 @@ int main(void) {
         cmocka_unit_test(errors_that_windows_hand_on_are_counted),
         cmocka_unit_test(a_layer_that_the_residual_cannot_place_is_not_trusted),
         cmocka_unit_test(a_missing_condition_is_not_convergence),
+        cmocka_unit_test(a_missing_boundary_condition_in_time_is_not_convergence),
+        cmocka_unit_test(an_outflow_needs_no_condition),
         cmocka_unit_test(a_kink_is_not_taken_for_a_missing_condition),
         cmocka_unit_test(a_free_constant_is_no_error),
         cmocka_unit_test(a_narrow_inlet_in_a_wall_is_not_overlooked),
