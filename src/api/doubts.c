@@ -178,7 +178,7 @@ static pinn_status evaluate_refined(inquiry *asked, const point_table *sample, e
  * much. */
 static pinn_status test_integral(inquiry *asked, const point_table *sample, expr integral, size_t *row,
                                  double *change) {
-    double given[MOST_ROWS], finer[MOST_ROWS], sizes[MOST_ROWS] = {0}, largest = 0;
+    double given[MOST_ROWS] = {0}, finer[MOST_ROWS] = {0}, sizes[MOST_ROWS] = {0}, largest = 0;
     TRY(evaluate_refined(asked, sample, integral, EVALUATE_REFINEMENT, given));
     TRY(evaluate_refined(asked, sample, integral, EVALUATE_REFINEMENT + 1, finer));
     /* Some nested integrals can be taken though their size cannot; they are measured against their value. */
@@ -212,7 +212,7 @@ static bool sample_rows(const point_table *points, arena *owner, point_table *sa
 
 static pinn_status warn_of_integrals(inquiry *asked, expr e) {
     const problem *source = asked->trained->source.checked;
-    expr integrals[MOST_INTEGRALS];
+    expr integrals[MOST_INTEGRALS] = {0};
     point_table sample;
     int count = find_outermost_integrals(source->pool, e, integrals);
     if (count < 0 || (count > 0 && !sample_rows(asked->points, &asked->scratch, &sample)))
