@@ -104,7 +104,7 @@ class Bench:
 
     def burgers(self) -> Table:
         table = [["Option", "Seconds", "Error"]]
-        for words in (("--tolerance", "1e-3"), ("--tolerance", "3e-5"), ()):
+        for words in (("--tolerance", "1e-3"), ("--time-limit", "2.3"), ("--tolerance", "3e-5"), ()):
             start = time.perf_counter()
             run(*ONE_CORE, self.options.pinn, "solve", ROOT / "problems/burgers.yaml", "--json", "--quiet",
                 "--device", "cpu", "-o", self.folder / "burgers", *words)  # fmt: skip

@@ -168,11 +168,11 @@ static pinn_status grow(recipe *target, bool *has_grown, error *err) {
     return status;
 }
 
-/* The small network of a loose tolerance gets no remedies: once it has had its turn, the usual recipe starts.
- * A run that was resumed with a tighter tolerance keeps what it has. */
+/* The small first network gets no remedies: once it has had its turn, the usual recipe starts.
+ * A run that was resumed with a tight tolerance keeps what it has. */
 static pinn_status consider_usual_size(recipe *target, error *err) {
     bool has_grown = false;
-    if (tolerance_of(target) < START_LOOSE_TOLERANCE)
+    if (start_has_tight_tolerance(target->context->problem))
         TRY(grow(target, &has_grown, err));
     uint64_t patience = target->best.reading.residual < ROUGHLY_RIGHT ? PATIENT_STEPS : RIVAL_STEPS;
     if (has_grown || (target->trainer.step < patience && target->trainer.state == TRAINER_RUNNING))

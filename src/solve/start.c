@@ -9,6 +9,7 @@
 
 /* A guess only picks the branch, and a loose fit leaves the network smooth. */
 enum { GUESS_STEPS = 10, WARM_STEPS = 40, ADAM_STEPS_PER_LM_STEP = 50, MOST_SHRINKS = 4 };
+static const double LOOSE_TOLERANCE = 1e-4;
 static const double SMALL_SIZE = 0.8; /* at which a step costs a third */
 
 /* What the unknowns should start near. */
@@ -83,10 +84,13 @@ static pinn_status lay_out(solve_context *context, const scene *where, const lay
     return scales_choose(context, where, spreads, made, err);
 }
 
+bool start_has_tight_tolerance(const problem *source) {
+    return source->settings.tolerance > 0 && source->settings.tolerance < LOOSE_TOLERANCE;
+}
+
 pinn_status start_choose(problem *source, layout_choice *choice, error *err) {
     *choice = (layout_choice){.size = 1, .frequency = 1};
-    if (source->settings.tolerance < START_LOOSE_TOLERANCE || source->variable_count == 1 ||
-        source->settings.hidden_count > 0)
+    if (start_has_tight_tolerance(source) || source->variable_count == 1 || source->settings.hidden_count > 0)
         return PINN_OK;
     arena scratch = {0};
     piece usual;

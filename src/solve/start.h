@@ -5,9 +5,10 @@
 #include "solve/attempt.h"
 #include "solve/layout.h"
 
-#define START_LOOSE_TOLERANCE 1e-4
+/* Whether the file asks for more digits than a small network can be expected to give. */
+bool start_has_tight_tolerance(const problem *source);
 
-/* The layout of the first attempt. It is smaller than usual for a loose tolerance. */
+/* The layout of the first attempt: a small network, which is quick to a first answer and often enough. */
 pinn_status start_choose(problem *source, layout_choice *choice, error *err);
 
 /* Layout and scales alone, as the first attempt would have them. */

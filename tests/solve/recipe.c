@@ -25,10 +25,14 @@ static void a_smooth_field_gets_ten_digits(void **state) {
     "domain: {x: [0, 1], y: [0, 1]}\nunknowns: u\nequations: [laplacian(u) = 4]\n"                           \
     "conditions: [u = x^2 + y^2 on boundary]\nexact: {u: x^2 + y^2}\n"
 
-static void a_loose_tolerance_is_met_by_a_smaller_network(void **state) {
+static void only_a_tight_tolerance_skips_the_small_network(void **state) {
     (void)state;
     solved loose = solve_to(BOWL "tolerance: 1e-3", 1e-3), tight = solve_to(BOWL "tolerance: 1e-6", 1e-6);
     assert_true(loose.model->pieces[0].parameter_count < tight.model->pieces[0].parameter_count);
+    solved plain = solve_to(BOWL, 1e-11);
+    assert_true(plain.model->pieces[0].parameter_count < tight.model->pieces[0].parameter_count ||
+                solved_chose(&plain, "a larger network"));
+    solved_free(&plain);
     solved_free(&loose);
     solved_free(&tight);
 }
@@ -111,7 +115,7 @@ static void fourier_features_and_periodic_inputs_train(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_smooth_field_gets_ten_digits),
-        cmocka_unit_test(a_loose_tolerance_is_met_by_a_smaller_network),
+        cmocka_unit_test(only_a_tight_tolerance_skips_the_small_network),
         cmocka_unit_test(the_usual_recipe_follows_a_small_network_that_falls_short),
         cmocka_unit_test(units_do_not_matter),
         cmocka_unit_test(unknowns_of_very_different_sizes_each_get_their_digits),
