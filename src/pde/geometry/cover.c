@@ -1,6 +1,7 @@
 /* Branch and prune: bounds cut off what is certainly empty, and probes tell how full the rest is. */
 #include "pde/geometry/cover.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "sampling/points.h"
@@ -82,6 +83,14 @@ static int split_emptiest(search *state, cover_cell *cells, int count) {
     return count;
 }
 
+/* As thin as rounding, where two shapes merely touch. */
+static bool is_sliver(const cover_cell *cell, int dimension) {
+    for (int axis = 0; axis < dimension; axis++)
+        if (cell->box[axis].upper - cell->box[axis].lower <= 16 * DBL_EPSILON * cell->box[axis].upper)
+            return true;
+    return false;
+}
+
 int cover_find(const program *condition, int dimension, cover_effort effort, arena *scratch,
                cover_cell *cells) {
     search state = {.condition = condition,
@@ -108,6 +117,7 @@ int cover_find(const program *condition, int dimension, cover_effort effort, are
     }
     if (effort.insists && overall_share(cells, count) == 0)
         for (int i = 0; i < count && state.work < 4 * effort.work; i++)
-            cells[i].share = probe(&state, cells[i].box, INSISTENT_PROBES);
+            if (!is_sliver(&cells[i], dimension))
+                cells[i].share = probe(&state, cells[i].box, INSISTENT_PROBES);
     return overall_share(cells, count) > 0 ? count : 0;
 }
