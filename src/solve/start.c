@@ -90,7 +90,8 @@ bool start_has_tight_tolerance(const problem *source) {
 
 pinn_status start_choose(problem *source, layout_choice *choice, error *err) {
     *choice = (layout_choice){.size = 1, .frequency = 1};
-    if (start_has_tight_tolerance(source) || source->variable_count == 1 || source->settings.hidden_count > 0)
+    if (start_has_tight_tolerance(source) || source->variable_count == 1 ||
+        source->settings.hidden_count > 0 || source->settings.stage_count > 0)
         return PINN_OK;
     arena scratch = {0};
     piece usual;
